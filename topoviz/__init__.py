@@ -1,0 +1,29 @@
+"""Find the groups in a table with topographic maps that stop before they overfit."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that `import topoviz` and `topoviz --help` answer at once.
+_HOMES = {
+    "SOM": "maps.som",
+    "BatchSOM": "maps.batch_som",
+    "ConvexSOM": "maps.convex_som",
+    "KMER": "maps.kmer",
+    "GTM": "maps.gtm",
+    "ToPoE": "maps.topoe",
+    "HaToM": "maps.hatom",
+    "IKToM": "maps.iktom",
+    "ModeFinder": "density.finder",
+    "read_table": "tables",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'topoviz' has no attribute {name!r}")
+    return getattr(import_module(f"topoviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
