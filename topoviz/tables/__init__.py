@@ -1,0 +1,25 @@
+"""Bytes -> typed table -> matrix, and back to the user's units."""
+
+from topoviz.tables.options import ReadOptions
+from topoviz.tables.preparation import SCALINGS, Choices, Preparation, Prepared
+from topoviz.tables.reader import Reading, read_file, read_table
+from topoviz.tables.results import RESULT_COLUMNS, earlier_results, result_names
+from topoviz.tables.roles import ROLES, guess_roles
+from topoviz.tables.typed import as_table
+
+__all__ = [
+    "RESULT_COLUMNS",
+    "ROLES",
+    "SCALINGS",
+    "Choices",
+    "Preparation",
+    "Prepared",
+    "ReadOptions",
+    "Reading",
+    "as_table",
+    "earlier_results",
+    "guess_roles",
+    "read_file",
+    "read_table",
+    "result_names",
+]

@@ -1,0 +1,248 @@
+"""From a table to the matrix that a map trains on, and back to the user's units."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from topoviz import limits
+from topoviz.errors import InputError
+from topoviz.tables.roles import ROLES, bands, guess_label, guess_roles, varies
+from topoviz.tables.scaling import SCALINGS, centre_and_spread, log_scale, log_units, undo_log_scale
+from topoviz.tables.typed import is_numeric
+from topoviz.tables.wording import count, listed, quoted
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for. All that is left out is guessed."""
+
+    roles: dict[str, str] = field(default_factory=dict)
+    label: str | None = None  # "" for no label
+    scaling: str = "standard"
+    log: tuple[str, ...] = ()
+    weights: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "log", tuple(self.log))  # JSON gives a list
+        if self.scaling not in SCALINGS:
+            raise InputError(f"Unknown scaling {self.scaling!r}; choose from {', '.join(SCALINGS)}.")
+        for name, role in self.roles.items():
+            if role not in ROLES:
+                raise InputError(f"Unknown role {role!r} for {quoted(name)}; choose from {', '.join(ROLES)}.")
+        for name, weight in self.weights.items():
+            if not isinstance(weight, int | float) or not 1e-6 <= weight <= 1e6:
+                raise InputError(f"The weight of {quoted(name)} must lie between 0.000001 and 1,000,000.")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    matrix: np.ndarray  # (kept rows, features), NaN for a gap
+    kept: np.ndarray  # for each row of the table: False if it has no value to be placed by
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The features are the numeric columns, then one indicator for each level of each category."""
+
+    roles: dict[str, str]  # of every column
+    label: str | None
+    scaling: str
+    numbers: list[str]
+    levels: dict[str, list[str]]
+    log_units: dict[str, float]  # see `log_scale`
+    centres: list[float]  # feature = (value - centre) / spread
+    spreads: list[float]
+    notices: list[str]
+
+    @classmethod
+    def fit(cls, table: pd.DataFrame, choices: Choices | None = None) -> Self:
+        choices = choices or Choices()
+        roles, label, notices = _settle_roles(table, choices)
+        trained = np.array([role == "train" for role in roles.values()])
+        numeric = is_numeric(table)
+        candidates = table.columns[trained & numeric].tolist()
+        if text := [name for name in choices.log if table[name].dtype.kind not in "iuf"]:
+            raise InputError(f"The log transform needs numbers, and {listed(text)} holds text.")
+        units = {name: log_units(table[name].to_numpy(float)) for name in choices.log if name in candidates}
+
+        numbers, centres, spreads = list[str](), list[float](), list[float]()
+        for part, values in bands(table, candidates):
+            _take_logs(values, candidates[part], units)
+            useful = varies(values)
+            names = [name for name, keep in zip(candidates[part], useful, strict=True) if keep]
+            centre, spread = centre_and_spread(values if useful.all() else values[useful], choices.scaling)
+            numbers += names
+            centres += centre.tolist()
+            spreads += (spread / [choices.weights.get(name, 1.0) for name in names]).tolist()
+
+        levels = {}
+        for name in table.columns[trained & ~numeric]:
+            shares = table[name].value_counts(normalize=True).sort_index()
+            if len(shares) > limits.MAX_LEVELS:
+                raise InputError(
+                    f"{quoted(name)} has {len(shares):,} different values; a category that is trained on "
+                    f"can have {limits.MAX_LEVELS:,} (TOPOVIZ_MAX_LEVELS)."
+                )
+            if len(shares) > 1:
+                levels[name] = shares.index.tolist()
+                centres += [0.0] * len(shares)
+                # Two rows of different levels lie as far apart as typical rows do in a standardised column.
+                spreads += [1 / choices.weights.get(name, 1.0)] * len(shares)
+
+        used = {*numbers, *levels}
+        if flat := [name for name in table.columns[trained] if name not in used]:
+            notices.append(f"Not trained on (empty or the same in every row): {listed(flat)}.")
+            roles |= dict.fromkeys(flat, "ignore")
+        if not used:
+            raise InputError(" ".join(["There is no column to train on.", *notices]))
+        units = {name: unit for name, unit in units.items() if name in used}
+        return cls(roles, label, choices.scaling, numbers, levels, units, centres, spreads, notices)
+
+    @cached_property
+    def features(self) -> list[str]:
+        """A name for each column of the matrix."""
+        return self.numbers + [f"{name} = {level}" for name, found in self.levels.items() for level in found]
+
+    @property
+    def row_name(self) -> str | None:
+        return next(iter(self.columns("name")), None)
+
+    def columns(self, *roles: str) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
+
+    def transform(self, table: pd.DataFrame) -> Prepared:
+        """Any table with the trained columns, in any order. Gaps stay gaps: nothing is filled in."""
+        self._check_columns(table)
+        limits.check_shape(len(table), len(self.centres))
+        # Unscaled values may lie far from zero, where float32 would lose their differences.
+        matrix = np.empty((len(table), len(self.centres)), float if self.scaling == "none" else np.float32)
+        centres, spreads = np.array(self.centres)[:, None], np.array(self.spreads)[:, None]
+        gaps_in_row, gaps_in_column = np.zeros(len(table), np.int32), dict[str, int]()
+        notices = _unusable_numbers(table, self.numbers, self.log_units)
+
+        for part, values in bands(table, self.numbers):
+            _take_logs(values, self.numbers[part], self.log_units)
+            values -= centres[part]
+            values /= spreads[part]
+            matrix[:, part] = values.T
+            if (gaps := np.isnan(values)).any():
+                gaps_in_row += gaps.sum(axis=0)
+                gaps_in_column.update(zip(self.numbers[part], gaps.sum(axis=1).tolist(), strict=True))
+
+        start = len(self.numbers)
+        for name, levels in self.levels.items():
+            codes = pd.Index(levels).get_indexer(table[name].astype(str))
+            part = slice(start, start := start + len(levels))
+            matrix[:, part] = codes[:, None] == np.arange(len(levels))
+            matrix[:, part] /= spreads[part].T
+            matrix[codes < 0, part] = np.nan
+            gaps_in_row += codes < 0
+            gaps_in_column[name] = int((codes < 0).sum())
+            if len(unseen := table[name][codes < 0].dropna().astype(str)):
+                notices.append(
+                    f"{quoted(name)}: {count(len(unseen), 'value')} that the map was not trained on "
+                    f"({listed(unseen.unique())}) counted as missing."
+                )
+
+        kept = gaps_in_row < len(self.numbers) + len(self.levels)
+        notices += _gap_notices(gaps_in_row, gaps_in_column, kept)
+        return Prepared(matrix if kept.all() else matrix[kept], kept, tuple(notices))
+
+    def to_units(self, points: np.ndarray) -> np.ndarray:
+        """(n, features) in the matrix's units -> the user's. A level's indicator becomes its share."""
+        values = points * np.array(self.spreads) + np.array(self.centres)
+        for position, name in enumerate(self.numbers):
+            if name in self.log_units:
+                values[..., position] = undo_log_scale(values[..., position], self.log_units[name])
+        return values
+
+    def from_units(self, values: np.ndarray) -> np.ndarray:
+        """The inverse of `to_units`."""
+        points = np.array(values, float)
+        _take_logs(points.T, self.numbers, self.log_units)
+        return (points - np.array(self.centres)) / np.array(self.spreads)
+
+    def to_json(self) -> dict[str, Any]:
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        preparation = cls(**stored)
+        if not len(preparation.features) == len(preparation.centres) == len(preparation.spreads):
+            raise InputError("The stored preparation is damaged: its columns and scales don't match.")
+        return preparation
+
+    def _check_columns(self, table: pd.DataFrame) -> None:
+        numeric = dict(zip(table.columns.tolist(), is_numeric(table), strict=True))
+        if absent := [name for name in [*self.numbers, *self.levels] if name not in numeric]:
+            raise InputError(f"The map was trained on {listed(absent, 10)}, which this table lacks.")
+        for name in self.numbers:
+            if not numeric[name] and len(words := _not_numbers(table[name])):
+                raise InputError(f"{quoted(name)} should hold numbers, but has {listed(words)}.")
+
+
+def _not_numbers(column: pd.Series) -> list[str]:
+    return column[pd.to_numeric(column, errors="coerce").isna()].dropna().unique().tolist()
+
+
+def _settle_roles(table: pd.DataFrame, choices: Choices) -> tuple[dict[str, str], str | None, list[str]]:
+    """The user's choices laid over the guesses, with a notice for each kind of number left out by a guess."""
+    named = [*choices.roles, *choices.log, *choices.weights, *filter(None, [choices.label])]
+    if unknown := [name for name in dict.fromkeys(named) if name not in table.columns]:
+        raise InputError(f"The table has no column {listed(unknown)}. It has {listed(table.columns, 12)}.")
+    if len(table) < 2 or (table.iloc[1].equals(table.iloc[0]) and table.duplicated().iloc[1:].all()):
+        raise InputError("The table has too few distinct rows: a map needs at least two.")
+    guesses = guess_roles(table)
+    label = guess_label(table, guesses) if choices.label is None else choices.label or None
+    roles = {name: guess.role for name, guess in guesses.items()}
+    if "name" in choices.roles.values():
+        roles = {name: "show" if role == "name" else role for name, role in roles.items()}
+    if choices.label:
+        roles[choices.label] = "show"
+    roles |= choices.roles
+    if choices.label is None and label and roles[label] != "show":
+        label = None
+
+    left_out: dict[str, list[str]] = {}
+    for (name, guess), numeric in zip(guesses.items(), is_numeric(table), strict=True):
+        if numeric and guess.role in ("ignore", "show") and name not in choices.roles and name != label:
+            left_out.setdefault(guess.reason, []).append(name)
+    return (
+        roles,
+        label,
+        [f"Not trained on ({reason}): {listed(names)}." for reason, names in left_out.items()],
+    )
+
+
+def _take_logs(band: np.ndarray, names: list[str], units: dict[str, float]) -> None:
+    for position, name in enumerate(names):
+        if name in units:
+            band[position] = log_scale(band[position], units[name])
+
+
+def _unusable_numbers(table: pd.DataFrame, names: list[str], units: dict[str, float]) -> list[str]:
+    notices = []
+    if infinite := int(np.isinf(table[names].select_dtypes("floating")).to_numpy().sum()):
+        notices.append(f"{count(infinite, 'infinite value')} counted as missing.")
+    for name, unit in units.items():
+        if not unit and (below := int((table[name].astype(float) <= 0).sum())):
+            notices.append(f"{quoted(name)}: {count(below, 'value')} with no logarithm counted as missing.")
+    return notices
+
+
+def _gap_notices(gaps_in_row: np.ndarray, gaps_in_column: dict[str, int], kept: np.ndarray) -> list[str]:
+    notices = []
+    if empty := int((~kept).sum()):
+        notices.append(f"Left off the map: {count(empty, 'row')} with no value in any trained column.")
+    if gaps := int(gaps_in_row[kept].sum()):
+        worst = sorted(gaps_in_column, key=gaps_in_column.__getitem__, reverse=True)
+        notices.append(
+            f"{count(gaps, 'missing value')} in {count(np.count_nonzero(gaps_in_row[kept]), 'row')} "
+            f"({listed([name for name in worst if gaps_in_column[name] > empty])}). "
+            "Nothing is filled in: each row is matched on the values that it has."
+        )
+    return notices
