@@ -1,0 +1,146 @@
+"""A lattice drawn as coloured squares or hexagons, with row 0 at the top.
+
+Plotly has no hexagonal heatmap, so the cells are one vector image. An invisible point on each neuron
+carries the tooltip and tells assets/selection.js where the neuron lies.
+"""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..lattice import Lattice
+from .base import Figure, Trace, compact, figure, number
+from .palette import CLEAR, SCALES, shades
+
+_SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+_ANGLES = np.radians(np.arange(30, 390, 60))
+_HEXAGON = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3)
+_FILLED = 0.95  # of a cell's width; the rest is the gap between cells
+_EMPTY = 'fill="none" stroke="#8a93a3" stroke-opacity=".45" stroke-width=".04"'
+_KEY_HEIGHT = 30  # pixels kept below every lattice, so that views with and without a key line up
+
+
+def neuron_name(lattice: Lattice, neuron: int) -> str:
+    row, column = divmod(neuron, lattice.shape[1])
+    return f"Neuron {neuron} (row {row}, column {column})"
+
+
+def neuron_points(lattice: Lattice, positions: np.ndarray, tips: Sequence[str] | None, **style: Any) -> Trace:
+    """The trace by which a figure's neurons are hovered and selected. NaN hides a neuron."""
+    names = [neuron_name(lattice, neuron) for neuron in range(lattice.size)]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "meta": "neurons",
+        "x": compact(positions[:, 0]),
+        "y": compact(positions[:, 1]),
+        "hovertext": names
+        if tips is None
+        else [f"<b>{t}</b><br>{n}" for t, n in zip(tips, names, strict=True)],
+        "hoverinfo": "text",
+        "showlegend": False,
+    } | style
+
+
+def cells(
+    lattice: Lattice,
+    colours: Sequence[str | None],
+    tips: Sequence[str] | None = None,
+    *,
+    alive: np.ndarray | None = None,
+    marks: Iterable[Trace] = (),
+) -> Figure:
+    """Each neuron in its colour. None is an empty outline; a neuron that isn't `alive` is a hole.
+
+    `tips` are tooltips, already escaped. `marks` are drawn on top, at `lattice.positions`.
+    """
+    corners = _HEXAGON if lattice.kind == "hex" else _SQUARE
+    low = lattice.positions.min(axis=0) + corners.min(axis=0)
+    high = lattice.positions.max(axis=0) + corners.max(axis=0)
+    positions = lattice.positions if alive is None else np.where(alive[:, None], lattice.positions, np.nan)
+    image = {
+        "source": _picture(positions, corners * _FILLED, colours, low, high - low),
+        **{"xref": "x", "x": low[0], "sizex": high[0] - low[0]},
+        **{"yref": "y", "y": low[1], "sizey": high[1] - low[1]},
+        **{"sizing": "stretch", "layer": "below"},
+    }
+    axis = {"visible": False, "fixedrange": True, "constrain": "domain", "automargin": False}
+    return figure(
+        [neuron_points(lattice, positions, tips, marker={"opacity": 0}), *marks],
+        images=[image],
+        xaxis=axis | {"range": [low[0], high[0]]},
+        yaxis=axis | {"range": [high[1], low[1]], "scaleanchor": "x"},
+        margin={"l": 2, "r": 2, "t": 2, "b": _KEY_HEIGHT, "autoexpand": False},
+        dragmode=False,
+        hoverdistance=60,
+        legend={"x": 0.5, "xanchor": "center", "y": 0, "yanchor": "top", "itemclick": False},
+        meta={"corners": corners.round(3).tolist()},
+    )
+
+
+def heatmap(
+    lattice: Lattice,
+    values: np.ndarray,
+    name: str,
+    *,
+    scale: str = "values",
+    limits: tuple[float, float] | None = None,
+    ends: tuple[str, str] | None = None,
+    tips: Sequence[str] | None = None,
+    alive: np.ndarray | None = None,
+    marks: Iterable[Trace] = (),
+) -> Figure:
+    """One value a neuron on one of `palette.SCALES`, with a key. NaN is an empty cell.
+
+    `name` is already escaped. `limits` fixes the scale; `ends` are words for the key's ends.
+    """
+    values = np.asarray(values, dtype=float)
+    known = values[np.isfinite(values) & (True if alive is None else alive)]
+    low, high = limits or ((known.min(), known.max()) if known.size else (np.nan, np.nan))
+    shares = (values - low) / (high - low) if high > low else np.where(np.isfinite(values), 0.5, np.nan)
+    if tips is None:
+        tips = [f"{name}: {number(value)}" for value in values]
+    marks = [*marks, _key(scale, ends or (number(low), number(high)))]
+    return cells(lattice, shades(shares, scale), tips, alive=alive, marks=marks)
+
+
+def _key(scale: str, ends: tuple[str, str]) -> Trace:
+    bar = {
+        **{"orientation": "h", "thickness": 6, "len": 0.62, "outlinewidth": 0, "outlinecolor": CLEAR},
+        **{"y": 0, "yanchor": "top", "ypad": 5, "xpad": 0},
+        **{"tickvals": [0, 1], "ticktext": list(ends), "tickangle": 0, "tickfont": {"size": 11}},
+    }
+    stops = [[i / (len(SCALES[scale]) - 1), colour] for i, colour in enumerate(SCALES[scale])]
+    marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": stops, "colorbar": bar}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [None],
+        "y": [None],
+        "marker": marker,
+        "showlegend": False,
+    }
+
+
+def _picture(
+    positions: np.ndarray,
+    corners: np.ndarray,
+    colours: Sequence[str | None],
+    low: np.ndarray,
+    size: np.ndarray,
+) -> str:
+    """An SVG data URI with one path for each colour."""
+    sides = "l" + " ".join(f"{dx:.3g} {dy:.3g}" for dx, dy in np.diff(corners, axis=0).round(3)) + "z"
+    outlines = defaultdict(list)
+    for (x, y), colour in zip((positions + corners[0] - low).round(3).tolist(), colours, strict=True):
+        if not np.isnan(x):
+            outlines[colour].append(f"M{x:g} {y:g}{sides}")
+    paths = ""
+    for colour, parts in outlines.items():
+        paint = _EMPTY if colour is None else f'fill="{colour}"'
+        paths += f'<path {paint} d="{"".join(parts)}"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]:g} {size[1]:g}">{paths}</svg>'
+    return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

@@ -1,0 +1,63 @@
+"""The building blocks of every page. Their classes are styled in assets/."""
+
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from ..figures.base import CONFIG, Figure, message
+
+Id = str | dict[str, Any]
+
+
+def graph(id: Id | None = None, figure: Figure | None = None, *, linked: bool = False) -> html.Div:
+    """A figure that fills its parent and can be saved as SVG or PNG.
+
+    A `linked` figure shows the main page's selection, and sets it when a neuron is clicked.
+    """
+    plot = dcc.Graph(figure=figure or message(), config=CONFIG, responsive=True, **({"id": id} if id else {}))  # type: ignore[arg-type]
+    save = [
+        html.Button(kind, value=kind.lower(), title=f"Save this figure as {kind}") for kind in ("SVG", "PNG")
+    ]
+    return html.Div(
+        [plot, html.Div(save, className="graph-save")],
+        className="graph linked" if linked else "graph",
+        tabIndex=0 if linked else None,
+    )
+
+
+def panel(
+    title: Any, *body: Any, term: str = "", hint: Any = "", tools: Any = None, **props: Any
+) -> html.Section:
+    """A card: a plain title, the paper's `term`, a one-line `hint` on how to read it, and small `tools`."""
+    heading = html.H2([title, html.Span(f" ({term})", className="term")] if term else title)
+    header = html.Header([heading, html.Div(tools, className="tools")] if tools else heading)
+    props["className"] = f"panel {props.get('className', '')}".strip()
+    return html.Section([header, *([html.P(hint, className="hint")] if hint else []), *body], **props)
+
+
+def field(label: str, control: Component, hint: str = "") -> html.Div:
+    """A control under its label. The control needs an id."""
+    target = control.id if isinstance(control.id, str) else None  # type: ignore[attr-defined]
+    return html.Div([html.Label(label, htmlFor=target), control], className="field", title=hint or None)
+
+
+def choice(id: Id, options: dict[Any, str], value: Any, **props: Any) -> dcc.Dropdown:
+    """A drop-down list that always has a value. `options` maps values to labels."""
+    listed = [{"value": option, "label": label} for option, label in options.items()]
+    return dcc.Dropdown(listed, value, id=id, **{"clearable": False, "searchable": len(listed) > 12} | props)  # type: ignore[arg-type]
+
+
+def segments(id: Id, options: dict[Any, str], value: Any) -> dcc.RadioItems:
+    """A few choices side by side, one of them on."""
+    listed = [{"value": option, "label": label} for option, label in options.items()]
+    return dcc.RadioItems(listed, value, id=id, inline=True, className="segments")  # type: ignore[arg-type]
+
+
+def notice(content: Any, kind: str = "info") -> html.Div:
+    """A boxed message: "info", "warning" or "error"."""
+    return html.Div(content, className=f"notice {kind}", role="alert" if kind == "error" else "status")
+
+
+def swatch(colour: str) -> html.Span:
+    return html.Span(className="swatch", style={"background": colour})

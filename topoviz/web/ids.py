@@ -1,0 +1,17 @@
+"""The stores through which the parts of the main page talk to each other. They hold ids, never data."""
+
+URL = "url"
+
+# The finished run on show: {"id": str, "revision": int}. Write another id to open that run, finished or
+# not; raise the revision after changing the run (regrouping, naming) and every view redraws.
+RUN = "shown-run"
+
+# {"neurons": [int], "group": int (if a whole group), "row": int (if one row)}, or None.
+# Any part may write it. It is cleared when another run is shown.
+SELECTION = "selection"
+
+# What the data picker has chosen for the next training; None while nothing can be trained on.
+DATA = "data-choice"
+
+# The open tab below the main views: "groups", "columns", "rows", "maps", "quality", ...
+TAB = "tabs"

@@ -1,0 +1,55 @@
+"""The frame around every page: header, navigation, theme and routes."""
+
+from types import ModuleType
+from typing import Any
+from urllib.parse import parse_qsl
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from . import explore, ids
+from .components import notice
+
+# Each page has `layout(query)` and `register(app)`.
+PAGES: dict[str, tuple[str, ModuleType]] = {"": ("Explore", explore)}
+
+
+def install(app: Dash) -> None:
+    """Give the app its layout and all its callbacks."""
+    app.title = "topoviz"
+    app.config.update_title = None
+    app.config.suppress_callback_exceptions = True
+    app.layout = html.Div([dcc.Location(id=ids.URL), _header(app), html.Div(id="page")], className="app")
+
+    @app.callback(
+        Output("page", "children"),
+        Output("navigation", "children"),
+        Input(ids.URL, "pathname"),
+        State(ids.URL, "search"),
+    )
+    def route(pathname: str, search: str | None) -> tuple[Any, Any]:
+        shown = app.strip_relative_path(pathname) or ""
+        links = [
+            html.A(
+                title, href=app.get_relative_path(f"/{path}"), className="current" if path == shown else ""
+            )
+            for path, (title, _) in PAGES.items()
+        ]
+        if shown not in PAGES:
+            return html.Main(notice("There is no page at this address.", "warning"), className="page"), links
+        return PAGES[shown][1].layout(dict(parse_qsl((search or "").lstrip("?")))), links
+
+    for _, page in PAGES.values():
+        page.register(app)
+
+
+def _header(app: Dash) -> html.Header:
+    brand = [html.Img(src=app.get_asset_url("logo.svg"), alt=""), "topoviz"]
+    tools = [html.Button("Theme", id="theme-switch", className="button quiet", title="Switch light and dark")]
+    return html.Header(
+        [
+            html.A(brand, href=app.get_relative_path("/"), className="brand"),
+            html.Nav(id="navigation"),
+            html.Div(tools, className="tools"),
+        ],
+        className="masthead",
+    )
