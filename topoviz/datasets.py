@@ -10,7 +10,7 @@ import pandas as pd
 from topoviz import paths, synthetic
 from topoviz.tables import Choices
 
-_PAPER = "Generated after the mixtures that the UDL monitoring paper describes."
+_PAPER = "Generated after Vegas-Azcárate and Muruzábal, Density estimation with equiprobabilistic maps."
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ DATASETS: dict[str, Dataset] = {
     "curve": Dataset(
         "Noisy curve",
         "Rows scattered along one winding line. Try a chain of neurons.",
-        "Generated after an example in the slides on topology-preserving mappings.",
+        "Generated after Fyfe, A family of topology-preserving mappings for data visualisation.",
         _curve,
         Choices(roles={"along": "show"}, label="", scaling="none"),
     ),
