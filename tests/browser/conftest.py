@@ -1,0 +1,25 @@
+"""One real server and one real Chromium for all browser tests. They fail, never skip, if either is missing."""
+
+import pytest
+
+from tests.browser.harness import Page, serving
+
+
+@pytest.fixture(scope="session")
+def server_url(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("home")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def browser(server_url, tmp_path_factory):
+    with Page(server_url, tmp_path_factory.mktemp("downloads")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    """The browser as a new visitor. The test fails if it leaves an error in the console."""
+    browser.start_afresh()
+    yield browser
+    assert browser.get_logs() == []

@@ -1,0 +1,150 @@
+"""Drives the real product in Chromium, for the browser tests and the browser benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from dash.testing.browser import Browser
+from dash.testing.wait import until
+from selenium import webdriver
+from selenium.webdriver.common.action_chains import ActionChains
+
+PATIENCE = 90  # seconds: a first run compiles the kernels
+
+
+@contextmanager
+def serving(home, **environment):
+    """Run the dashboard on a free loopback port, storing its work in `home`. Yields its address."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-c", "from topoviz.cli import main; main()", "serve", "--no-browser"]
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("TOPOVIZ_")}
+    server = subprocess.Popen(
+        [*command, "--port", str(port)], env=inherited | {"TOPOVIZ_HOME": str(home)} | environment
+    )
+
+    def listening():
+        assert server.poll() is None, "the server stopped"
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        until(listening, PATIENCE, poll=0.05)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+class Page(Browser):
+    """Dash's test browser, with the few actions that our pages need."""
+
+    def __init__(self, address, downloads):
+        self.address = address
+        self.downloads = Path(downloads)
+        super().__init__("chrome", headless=True, percy_run=False, wait_timeout=PATIENCE)
+        self.driver.implicitly_wait(0)
+        self.resize(1440, 900)
+
+    def _get_chrome(self):
+        # Dash's own version always turns the sandbox off, which only root needs.
+        options = webdriver.ChromeOptions()
+        flags = ["headless=new", "disable-gpu", "disable-background-networking", "disable-dev-shm-usage"]
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        for flag in [*flags, "enable-unsafe-swiftshader", *(["no-sandbox"] if as_root else [])]:
+            options.add_argument(f"--{flag}")
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+        allowed = {"behavior": "allow", "downloadPath": str(self.downloads)}
+        driver.execute_cdp_cmd("Browser.setDownloadBehavior", allowed)
+        return driver
+
+    def start_afresh(self):
+        """Forget cookies, stored settings, downloads and console messages."""
+        self.driver.get("about:blank")
+        self.driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
+        everything = {"origin": self.address, "storageTypes": "local_storage"}
+        self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
+        for file in self.downloads.iterdir():
+            file.unlink()
+        self.get_logs()
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def open(self, path="/"):
+        self.driver.get(self.address + path)
+        self.wait_for_element("#page > *")
+
+    def js(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def until(self, condition):
+        """Wait until `condition()` is true, and return its value."""
+        return self._wd_wait.until(lambda _: condition())
+
+    def text(self, selector):
+        return self.js("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
+
+    def click(self, selector):
+        self.until(lambda: self.wait_for_element(selector).is_enabled())
+        self.js("document.querySelector(arguments[0]).scrollIntoView({block: 'center'})", selector)
+        self.find_element(selector).click()
+
+    def choose(self, selector, label):
+        """Pick the option that starts with `label` in a drop-down list."""
+        self.click(selector)
+        find = """return [...document.querySelectorAll('.dash-dropdown-option')]
+            .find(option => option.innerText.trim().startsWith(arguments[0]))"""
+        self.until(lambda: self.js(find, label)).click()
+
+    def open_tab(self, name):
+        self.click(f"#tabs label:has([value='{name}'])")
+
+    def traces(self, graph_id):
+        """The traces that a graph shows now."""
+        return self.js(f"return document.querySelector('#{graph_id} .js-plotly-plot')?.data ?? []")
+
+    def point_at(self, graph_id, neuron, actions=None):
+        """Mouse actions that end on a neuron of a graph."""
+        self.until(lambda: self.traces(graph_id))
+        plot = self.find_element(f"#{graph_id} .js-plotly-plot")
+        x, y = self.js(
+            """const [plot, neuron] = arguments, {xaxis, yaxis} = plot._fullLayout;
+            plot.scrollIntoView({block: 'nearest'});
+            const {x, y} = plot.data.find(trace => trace.meta === 'neurons');
+            return [xaxis._offset + xaxis.d2p(x[neuron]) - plot.clientWidth / 2,
+                    yaxis._offset + yaxis.d2p(y[neuron]) - plot.clientHeight / 2]""",
+            plot,
+            neuron,
+        )
+        actions = actions or ActionChains(self.driver, duration=0)
+        return actions.move_to_element_with_offset(plot, round(x), round(y))
+
+    def click_neuron(self, graph_id, neuron):
+        self.point_at(graph_id, neuron).click().perform()
+
+    def wait_for_result(self, words=""):
+        """Wait until the main page shows a finished run whose headline holds `words`."""
+        self.until(
+            lambda: (
+                self.find_elements("#explore[data-state='finished'] #dens-matrix image")
+                and words in self.text("#headline")
+            )
+        )
+
+    def train(self):
+        """Press Train and wait for that run's result."""
+        before = self.driver.current_url
+        self.click("#train")
+        self.until(lambda: self.driver.current_url != before)
+        self.wait_for_result()
+
+    def downloaded(self, pattern):
+        """The finished download whose name matches a glob pattern."""
+        return self.until(lambda: next((f for f in self.downloads.glob(pattern) if f.stat().st_size), None))

@@ -1,0 +1,140 @@
+"""The paper's three main matrices: density (DENS), hill climbing (HC) and dataloads (DL)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ..lattice import Lattice
+from .base import Figure, Trace, compact, number, text
+from .cells import cells, heatmap
+from .palette import INK, MUTED, PAPER, group_colour, translucent
+
+_MOST_LINEAR_SPREAD = np.log(100)  # from the lower quartile to the top; beyond it all but the top looks blank
+_MOST_CLIMB_LINES = 1000
+
+
+def density(
+    lattice: Lattice, log_density: np.ndarray, *, grey: bool = False, alive: np.ndarray | None = None
+) -> Figure:
+    """DENS: darker is denser. Shaded by rank where densities span orders of magnitude, as in wide data."""
+    known = np.where(np.isfinite(log_density) & (True if alive is None else alive), log_density, np.nan)
+    top = np.nanmax(known)
+    linear = top - np.nanquantile(known, 0.25) < _MOST_LINEAR_SPREAD
+    return heatmap(
+        lattice,
+        np.exp(known - top) if linear else rankdata(known, nan_policy="omit"),
+        "Density",
+        scale="grey" if grey else "density",
+        limits=(0, 1) if linear else None,
+        ends=("sparse", "dense" if linear else "dense (rank)"),
+        tips=[f"Log density {number(value)}" for value in known],
+        alive=alive,
+    )
+
+
+def dataloads(
+    lattice: Lattice, loads: np.ndarray, *, most: float | None = None, alive: np.ndarray | None = None
+) -> Figure:
+    """DL: how many rows each neuron wins. A neuron that wins none is an empty cell."""
+    return heatmap(
+        lattice,
+        np.where(loads > 0, loads, np.nan),
+        "Rows",
+        scale="load",
+        limits=(0, most or loads.max()),
+        tips=[f"{load:,.0f} row{'' if load == 1 else 's'}" for load in loads],
+        alive=alive,
+    )
+
+
+def climbing(
+    lattice: Lattice,
+    uphill: np.ndarray,
+    peaks: np.ndarray,
+    modes: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
+    *,
+    names: Sequence[str] = (),
+    tentative: np.ndarray | None = None,
+    alive: np.ndarray | None = None,
+) -> Figure:
+    """HC: each neuron's climb, the raw peaks as rings, and the tested modes as numbered discs.
+
+    `groups` is each neuron's group. Without `modes` and `groups`, every raw peak colours its own basin.
+    """
+    if modes is None or groups is None:
+        groups = _basins(uphill, peaks)
+        modes, names = np.array([], dtype=int), [f"Climbs to peak {i + 1}" for i in range(len(peaks))]
+    names = names or [f"Group {group + 1}" for group in range(len(modes))]
+    tips = [text(names[group]) if group >= 0 else "" for group in groups]
+    for peak in peaks:
+        tips[peak] += ", raw peak"
+    for mode in modes:
+        tips[mode] += ", mode"
+    marks = [
+        *([_climbs(lattice.positions, uphill)] if lattice.size <= _MOST_CLIMB_LINES else []),
+        peak_rings(lattice.positions[np.setdiff1d(peaks, modes)], "raw peak"),
+        *mode_discs(lattice.positions[modes], tentative),
+    ]
+    tints = [translucent(group_colour(group), 0.42) for group in groups]
+    drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
+    drawn["layout"]["showlegend"] = True
+    drawn["layout"]["meta"]["uphill"] = uphill.tolist()
+    return drawn
+
+
+def peak_rings(positions: np.ndarray, name: str, colour: str = INK, symbol: str = "circle") -> Trace:
+    marker = {"symbol": symbol, "size": 9, "color": PAPER, "line": {"color": colour, "width": 1.8}}
+    return marks_at(positions, name=name, marker=marker)
+
+
+def mode_discs(positions: np.ndarray, tentative: np.ndarray | None = None) -> list[Trace]:
+    """A numbered disc in each group's colour; a diamond with a question mark if it is tentative."""
+    weak = np.zeros(len(positions), dtype=bool) if tentative is None else np.asarray(tentative)
+    traces = []
+    for name, chosen, symbol, mark in (("mode", ~weak, "circle", ""), ("tentative", weak, "diamond", "?")):
+        groups = np.flatnonzero(chosen).tolist()
+        marker = {"symbol": symbol, "size": 19, "color": [group_colour(group) for group in groups]}
+        if groups:
+            traces.append(
+                marks_at(
+                    positions[groups],
+                    mode="markers+text",
+                    name=name,
+                    text=[f"{group + 1}{mark}" for group in groups],
+                    textfont={"color": "#ffffff", "size": 11, "weight": 700},
+                    marker=marker | {"opacity": 1, "line": {"color": INK, "width": 1.5}},
+                )
+            )
+    return traces
+
+
+def marks_at(positions: np.ndarray, **style: object) -> Trace:
+    """Points that decorate a figure and take no part in hovering."""
+    points = {"x": compact(positions[:, 0]), "y": compact(positions[:, 1])}
+    return {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False} | points | style
+
+
+def _basins(uphill: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """For each neuron, the place in `peaks` of the peak that it climbs to."""
+    top = np.where(uphill < 0, np.arange(len(uphill)), uphill)
+    while (top != top[top]).any():
+        top = top[top]
+    place = np.full(len(uphill), -1)
+    place[peaks] = np.arange(len(peaks))
+    return place[top]
+
+
+def _climbs(positions: np.ndarray, uphill: np.ndarray) -> Trace:
+    """Every step of every climb, joined into as few lines as possible."""
+    drawn = (uphill == np.arange(len(uphill))) | (uphill < 0)
+    path = []
+    for neuron in np.setdiff1d(np.flatnonzero(~drawn), uphill):
+        while not drawn[neuron]:
+            drawn[neuron] = True
+            path.append(neuron)
+            neuron = uphill[neuron]
+        path += [neuron, -1]
+    points = np.vstack([positions, [np.nan, np.nan]])[path]
+    return marks_at(points, mode="lines", line={"color": MUTED, "width": 1}, opacity=0.55, showlegend=False)
