@@ -1,0 +1,215 @@
+"""The estimator that every map derives from. A method supplies its schedule, its start and one epoch."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from topoviz.distances import nearest
+from topoviz.errors import InputError
+from topoviz.lattice import Lattice, suggest_shape
+from topoviz.maps import method_of
+from topoviz.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
+from topoviz.sampling import sample_rows
+from topoviz.space import Space
+from topoviz.training import udl
+from topoviz.training.history import History
+from topoviz.training.loop import Frame, Problem, State
+from topoviz.training.schedule import Plan, Schedule, Step, evenly
+from topoviz.training.trainer import Observer, Trainer
+from topoviz.validation import checked_rows
+
+STOPS = ("udl", "full")
+KERNELS = ("variable", "fixed")
+MAX_EPOCHS = 100_000
+
+
+class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+    """A lattice of neurons fitted to the rows of a table.
+
+    Parameters
+    ----------
+    shape : (rows, columns) of the lattice; (1, n) is a chain. None suggests a size.
+    lattice : "rect" or "hex".
+    stop : "udl", "full" (to the schedule's end, unmonitored), another of `STOPS`, or the number of
+        a frame of the UDL `timeline`.
+    epochs : the length of a complete run. None takes the method's own.
+    random_state : the same seed gives the same map.
+    """
+
+    _n_features_out = 2
+    _knee = udl.KNEE
+
+    def __init__(
+        self,
+        shape: tuple[int, int] | None = None,
+        lattice: str = "rect",
+        stop: str | int = "udl",
+        epochs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.shape = shape
+        self.lattice = lattice
+        self.stop = stop
+        self.epochs = epochs
+        self.random_state = random_state
+
+    @abstractmethod
+    def _schedule(self, lattice: Lattice) -> Schedule:
+        """A complete training at the method's defaults."""
+
+    @abstractmethod
+    def _start(self, problem: Problem) -> State:
+        """The map before its first epoch."""
+
+    @abstractmethod
+    def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
+        """The map after one more pass over the rows."""
+
+    def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
+        """Train on X, in which NaN marks a gap. `observer(progress)` is called after every epoch."""
+        self._check_settings()
+        X = checked_rows(self, X, fitting=True)
+        space = Space.of(X)
+        if not len(space.columns):
+            detail = "only 1 sample" if len(X) == 1 else f"all {len(X):,} are the same"
+            raise InputError(f"There are too few distinct rows to train on: {detail}.")
+        shape = suggest_shape(len(X), len(space.columns)) if self.shape is None else self.shape
+        self.space_, self.lattice_ = space, Lattice(shape, self.lattice)
+        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
+        trainer = self._trainer(X, observer)
+        self.plan_ = self._plan(trainer)
+        for frame in trainer.final_frames(self.plan_):  # noqa: B007  (only the last is kept)
+            pass
+        self.history_ = trainer.history
+        self._adopt(frame, trainer, self.plan_.reason)
+        return self
+
+    def _check_settings(self) -> None:
+        if self.stop not in STOPS and not (isinstance(self.stop, Integral) and int(self.stop) >= 0):
+            raise InputError(f"stop must be one of {', '.join(STOPS)} or a frame number, not {self.stop!r}.")
+        if self.epochs is not None and not (
+            isinstance(self.epochs, Integral) and 0 < self.epochs <= MAX_EPOCHS
+        ):
+            raise InputError(f"epochs must be a whole number from 1 to {MAX_EPOCHS:,}, not {self.epochs!r}.")
+        method_of(self).check(self.get_params())
+
+    def _trainer(self, X: np.ndarray, observer: Observer | None = None) -> Trainer:
+        schedule = self._schedule(self.lattice_)
+        schedule = replace(schedule, epochs=self.epochs or schedule.epochs)
+        problem = Problem(self.space_.encode(X), self.lattice_, self.seed_)
+        return Trainer(
+            self._start, self._epoch, schedule, problem, self.space_, self.stop != "full", observer
+        )
+
+    def _plan(self, trainer: Trainer) -> Plan:
+        epochs = trainer.schedule.epochs
+        if self.stop == "full":
+            return Plan(
+                evenly(epochs), epochs - 1, f"Trained to the end, {epochs} epoch{'s' * (epochs > 1)}."
+            )
+        plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self._knee)
+        return plan if isinstance(self.stop, str) else plan.at_frame(int(self.stop))
+
+    def _adopt(self, frame: Frame, trainer: Trainer, reason: str) -> None:
+        if trainer.final is not trainer.problem:
+            frame = Frame.of(frame.state, trainer.problem)
+        self._set_state(frame.state)
+        self.dataloads_ = frame.dataloads
+        self.stop_reason_ = reason.removesuffix(trainer.sampling_note) + trainer.sampling_note
+
+    def _set_state(self, state: State) -> None:
+        self.state_ = state
+        self.weights_ = self.space_.decode(state.weights)
+        self.alive_ = np.ones(self.lattice_.size, bool) if state.alive is None else state.alive
+
+    @property
+    def stop_frame_(self) -> int:
+        """Which frame of the `timeline` this map is."""
+        return self.plan_.stop
+
+    def timeline(self, X: Any) -> Iterator[Self]:
+        """Replay the final run on the training rows and go on past its stop: a fitted map an epoch."""
+        trainer = self._trainer(self._checked(X))
+        for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
+            snapshot = copy.copy(self)
+            if number != self.plan_.stop:
+                snapshot.plan_ = self.plan_.at_frame(number)
+            snapshot._adopt(frame, trainer, snapshot.plan_.reason)
+            yield snapshot
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's nearest neuron."""
+        X = self._checked(X)
+        return nearest(self.space_.encode(X), self.state_.weights, self.alive_)[0]
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's x and y on the map: those of its nearest neuron."""
+        neurons = self.predict(X)
+        return self.lattice_.positions[neurons]
+
+    def mixture(self, X: Any, kernel: str = "variable") -> KernelMixture:
+        """The density estimate: a Gaussian on each neuron, smoothed so that X is most likely."""
+        if kernel not in KERNELS:
+            raise InputError(f"kernel must be one of {', '.join(KERNELS)}, not {kernel!r}.")
+        sample = sample_rows(self._checked(X), MIXTURE_ROWS)
+        return self._mixture(self.space_.encode(sample), kernel)
+
+    def _mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
+        # The paper's fixed radius, 0.1, is only a unit: the likelihood sets the common factor.
+        radii = self._radii(rows) if kernel == "variable" else np.ones(self.lattice_.size)
+        return KernelMixture.most_likely(self.space_, self.state_.weights, radii, self.alive_, rows)
+
+    def _radii(self, rows: np.ndarray) -> np.ndarray:
+        return neighbour_radii(rows, self.state_.weights)
+
+    def _checked(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "weights_")
+        return checked_rows(self, X)
+
+    def fitted_arrays(self) -> dict[str, np.ndarray]:
+        """The numbers that `restore` needs. Saved models hold them under these names."""
+        return {
+            "shape": np.array(self.lattice_.shape),
+            "centre": self.space_.centre,
+            "scale": np.array(self.space_.scale),
+            "columns": self.space_.columns,
+            "weights": self.state_.weights,
+            "alive": self.alive_,
+            "dataloads": self.dataloads_,
+            "seed": np.array(self.seed_),
+            "frame_progress": self.plan_.points,
+            "stop_frame": np.array(self.plan_.stop),
+        } | {f"own_{name}": np.asarray(value) for name, value in self.state_.extras.items()}
+
+    def restore(self, arrays: Mapping[str, np.ndarray], history: History, stop_reason: str) -> Self:
+        """Become the fitted map that gave these `fitted_arrays`. The settings must be that map's."""
+        self.lattice_ = Lattice(tuple(arrays["shape"]), self.lattice)
+        self.space_ = Space(np.array(arrays["centre"]), float(arrays["scale"]), np.array(arrays["columns"]))
+        self.n_features_in_ = len(self.space_.centre)
+        weights, alive = np.array(arrays["weights"], np.float32), np.array(arrays["alive"], bool)
+        if (
+            weights.shape != (self.lattice_.size, len(self.space_.columns))
+            or alive.shape != weights.shape[:1]
+        ):
+            raise InputError("The stored weights don't fit the stored lattice and columns.")
+        own = {name[4:]: np.array(value)[()] for name, value in arrays.items() if name.startswith("own_")}
+        self._set_state(State(weights, alive, extras=own))
+        self.seed_, self.dataloads_ = int(arrays["seed"]), np.array(arrays["dataloads"])
+        self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), stop_reason)
+        self.history_, self.stop_reason_ = history, stop_reason
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,82 @@
+"""The one training loop. Stopping, history and live progress all observe it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from topoviz.distances import nearest
+from topoviz.lattice import Lattice
+from topoviz.parallel import single_threaded_blas
+from topoviz.sampling import sample_rows
+from topoviz.training.schedule import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a run trains on."""
+
+    rows: np.ndarray  # float32, in the working space, with NaN for gaps
+    lattice: Lattice
+    seed: int
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.rows.min()))
+
+    @cached_property
+    def column_spreads(self) -> np.ndarray:
+        """Each column's mean absolute deviation, with the furthest 2% of its values drawn in."""
+        ordered = np.sort(sample_rows(self.rows, 256, self.seed), axis=0)
+        present = (~np.isnan(ordered)).sum(axis=0)
+        median = ordered[present // 2, np.arange(ordered.shape[1])]
+        deviations = np.sort(np.nan_to_num(np.abs(ordered - median)), axis=0)
+        cap = deviations[-1 - len(deviations) // 50]
+        spreads = np.minimum(deviations, np.where(cap > 0, cap, np.inf)).sum(axis=0) / present.clip(1)
+        # A column that varies in few rows may look constant in the sample.
+        return np.where(spreads > 0, spreads, 0.01 * (spreads.max() or 1)).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A map between epochs, in the working space. An epoch makes a new one and leaves the old untouched."""
+
+    weights: np.ndarray  # (neurons, d), always on the whole lattice
+    alive: np.ndarray | None = None  # False where a neuron has been pruned
+    grown: tuple[Lattice, np.ndarray] | None = None  # the smaller net of a map that is still growing
+    extras: dict[str, Any] = field(
+        default_factory=dict
+    )  # the method's own arrays and numbers, which are saved
+    memory: Any = None  # what only the next epoch needs
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A state, and the neuron that wins each of the problem's rows in it."""
+
+    state: State
+    winners: np.ndarray
+
+    @classmethod
+    def of(cls, state: State, problem: Problem) -> Frame:
+        return cls(state, nearest(problem.rows, state.weights, state.alive)[0])
+
+    @property
+    def dataloads(self) -> np.ndarray:
+        return np.bincount(self.winners, minlength=len(self.state.weights))
+
+
+Epoch = Callable[[Frame, Problem, Step, np.random.Generator], State]
+
+
+def run_epochs(epoch: Epoch, frame: Frame, problem: Problem, steps: list[Step]) -> Iterator[Frame]:
+    """The frame after each step. The same arguments give the same frames."""
+    rng = np.random.default_rng(problem.seed)
+    for step in steps:
+        with single_threaded_blas():
+            frame = Frame.of(epoch(frame, problem, step, rng), problem)
+        yield frame

@@ -1,0 +1,78 @@
+"""UDL monitoring (the paper's Algorithm 1): stop at the first signs of uniform dataloads."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from topoviz.training.history import Run
+from topoviz.training.schedule import Plan, Schedule, evenly
+
+# "Speed of decrease nearly zero", read literally, stops after false peaks have appeared.
+# The knee, where this share of the SD's fall has been made, comes before them.
+KNEE = 0.8
+MAX_RUNS = 5
+_AGREEMENT = 0.05  # two runs agree when their stopping ranges differ by less than this share
+_OVERSHOOT = 0.9  # equation 1: a monitoring run ends at this share of the last stopping range
+_FEWEST_EPOCHS = 4
+_MOST_FRAMES_BEYOND = 40
+
+
+def knee_level(dataload_sd: np.ndarray, share: float = KNEE) -> tuple[int, float]:
+    """The epoch at which the curve's greatest fall begins, and the SD once `share` of it is made."""
+    bottom = int(np.argmax(np.maximum.accumulate(dataload_sd) - dataload_sd))
+    top = int(np.argmax(dataload_sd[: bottom + 1]))
+    return top, float(dataload_sd[top] - share * (dataload_sd[top] - dataload_sd[bottom]))
+
+
+def crossing(dataload_sd: np.ndarray, level: float, after: int = 0) -> float:
+    """The epoch, with its fraction, at which the curve first falls to `level`; the last if it never does."""
+    below = np.flatnonzero(dataload_sd[after:] <= level) + after
+    if not len(below):
+        return len(dataload_sd) - 1.0
+    if below[0] == after:
+        return float(after)
+    high, low = dataload_sd[below[0] - 1 : below[0] + 1]
+    return float(below[0] - (level - low) / (high - low))
+
+
+def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float = KNEE) -> Plan:
+    """Find the stop. `train(points)` makes one monitoring run from the ordered map."""
+    points = evenly(schedule.epochs)
+    run = train(points)
+    # Only this run sees the curve's floor. Later ones look for the same level, or the stop would drift.
+    ordered = int(np.searchsorted(points, schedule.unfolding))
+    top, level = knee_level(np.array(run.dataload_sd[ordered:]), share)
+    top += ordered
+    fall_begins = points[top]
+
+    def find_stop(run: Run, points: np.ndarray) -> tuple[int, float]:
+        after = int(np.searchsorted(points, fall_begins, side="right")) - 1
+        epoch = crossing(np.array(run.dataload_sd), level, after)
+        run.stop = math.ceil(epoch)
+        return run.stop, float(np.interp(epoch, np.arange(len(points)), points))
+
+    if level >= run.dataload_sd[top]:
+        run.stop = (ordered + len(points)) // 2
+        return Plan(points, run.stop, "Stopped halfway, as the dataloads never grew more even.")
+    epoch, stop = find_stop(run, points)
+    if not schedule.has_range:
+        return Plan(
+            points, epoch, f"Stopped at epoch {epoch + 1} of {len(points)}, as the dataloads levelled off."
+        )
+
+    for runs in range(2, MAX_RUNS + 1):
+        end = min(stop - math.log(_OVERSHOOT) / schedule.log_span, 1)
+        points = evenly(max(2 * (epoch + 1), _FEWEST_EPOCHS), end)
+        previous, (epoch, stop) = stop, find_stop(train(points), points)
+        if abs(stop - previous) * schedule.log_span < _AGREEMENT:
+            ending = f"after {runs} monitoring runs"
+            break
+    else:
+        ending = f"at the cap of {MAX_RUNS} monitoring runs, which had not yet agreed"
+    # Read literally, Algorithm 1 ends at 0.9 of the stopping range; the text means the range itself.
+    final = evenly(epoch + 1, stop)
+    frames_beyond = min(math.ceil((1 - stop) / points[1]), _MOST_FRAMES_BEYOND)
+    beyond = np.linspace(stop, 1, frames_beyond + 1)[1:]
+    reason = f"Stopped at range {schedule.range_at(stop):.1f} {ending}."
+    return Plan(np.concatenate([final, beyond]), epoch, reason)
