@@ -77,7 +77,13 @@ class Method:
 
 
 _LEARNING_RATE = Setting(
-    "learning_rate", "Learning rate", float, "How far a neuron moves towards each row at first.", 0.001, 1
+    "learning_rate",
+    "Learning rate",
+    float,
+    "How far a neuron moves towards each row at first.",
+    0.001,
+    1,
+    automatic=True,
 )
 _XI = Setting(
     "xi", "Convexity (xi)", float, "The power of each step. Lower evens out the loads; 1 is a SOM.", 0.01, 1
