@@ -1,0 +1,28 @@
+"""What was found and how well ordered the map is, in plain words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from topoviz.tables.wording import count
+
+if TYPE_CHECKING:
+    from topoviz.density.finder import ModeFinder
+
+# By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
+_ORDER = (
+    (0.1, "well ordered"),
+    (0.25, "fairly well ordered"),
+    (1.0, "tangled, so read its layout with care"),
+)
+
+
+def headline(finder: ModeFinder, n_rows: int, topographic_error: float) -> str:
+    groups, tentative = len(finder.modes_), int(finder.tentative_.sum())
+    found = f"{'One group' if groups == 1 else count(groups, 'group')} in {count(n_rows, 'row')}"
+    if groups != finder.supported_groups_:
+        found += f", as asked (the data supports {finder.supported_groups_})"
+    elif tentative:
+        found += f" ({'all' if tentative == groups else f'{tentative} of them'} tentative)"
+    order = next(words for most, words in _ORDER if topographic_error <= most)
+    return f"{found}. {finder.map_.stop_reason_.rstrip('.')}; the map is {order}."

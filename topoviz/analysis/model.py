@@ -1,0 +1,99 @@
+"""A trained map with all that it needs to place new rows. It holds none of the rows that it learnt from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from topoviz.analysis.archive import reading_archive, replacing, write_archive
+from topoviz.analysis.model_format import pack, unpack
+from topoviz.analysis.settings import Settings
+from topoviz.errors import InputError
+from topoviz.tables import Preparation, Prepared, as_table
+
+if TYPE_CHECKING:
+    from topoviz.density.finder import ModeFinder
+
+LONGEST_NAME = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """Where the rows fall. A row with no value in any trained column has no entry."""
+
+    index: np.ndarray  # the row's position in the table
+    neuron: np.ndarray
+    position: np.ndarray  # (rows, 2): x and y on the lattice
+    group: np.ndarray  # from 0
+    confidence: np.ndarray
+    outlier: np.ndarray
+
+    @property
+    def fits(self) -> np.ndarray:
+        """False where a row is too unlike the training rows for its group to mean much."""
+        return self.outlier <= 1
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    settings: Settings
+    preparation: Preparation
+    finder: ModeFinder
+    read_options: dict[str, Any]  # what the user said of the training file that holds for new files too
+    # What the user called each group, by its mode and its count of neurons. So a name stays with a group
+    # that regrouping leaves alone, and returns with a group that was split or merged for a while.
+    names: dict[tuple[int, int], str] = field(default_factory=dict)
+
+    @cached_property
+    def _group_keys(self) -> list[tuple[int, int]]:
+        labels = self.finder.neuron_labels_
+        return [(int(mode), int((labels == group).sum())) for group, mode in enumerate(self.finder.modes_)]
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        return [self.names.get(key) or f"Group {number}" for number, key in enumerate(self._group_keys, 1)]
+
+    @cached_property
+    def weights(self) -> pd.DataFrame:
+        """A row for each neuron, in the user's units. A category's level holds its share."""
+        values = self.preparation.to_units(self.finder.map_.weights_)
+        return pd.DataFrame(values, columns=self.preparation.features, copy=False)
+
+    def renamed(self, group: int, name: str) -> Model:
+        """An empty name goes back to the numbered one."""
+        name = " ".join(name.split())
+        if not 0 <= group < len(self.group_names):
+            raise InputError(f"There is no group {group + 1}: the map has {len(self.group_names)}.")
+        if len(name) > LONGEST_NAME:
+            raise InputError(f"A group's name can have at most {LONGEST_NAME} characters.")
+        return replace(self, names={**self.names, self._group_keys[group]: name})
+
+    def apply(self, table: pd.DataFrame) -> tuple[Placements, tuple[str, ...]]:
+        """Place new rows. Also returns notices of what had to be left out."""
+        prepared = self.preparation.transform(as_table(table))
+        if not prepared.kept.any():
+            raise InputError("No row has a value in any column that the map was trained on.")
+        return self.place(prepared), prepared.notices
+
+    def place(self, prepared: Prepared) -> Placements:
+        matrix, fitted = prepared.matrix, self.finder.map_
+        index = np.flatnonzero(prepared.kept)
+        return Placements(index, fitted.predict(matrix), fitted.transform(matrix), *self.finder.place(matrix))
+
+    def save(self, path: str | Path) -> None:
+        with replacing(Path(path)) as file:
+            write_archive(file, *pack(self))
+
+    @classmethod
+    def open(cls, path: str | Path, name: str | None = None) -> Model:
+        """`name` is what messages call the file, if not its own name."""
+        with reading_archive(Path(path), name or Path(path).name) as (manifest, arrays):
+            return cls(*unpack(manifest, arrays))

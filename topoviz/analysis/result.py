@@ -1,0 +1,153 @@
+"""The result of one run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from topoviz.analysis.archive import reading_archive, replacing, write_archive
+from topoviz.analysis.data import Data
+from topoviz.analysis.headline import headline
+from topoviz.analysis.model import Model, Placements
+from topoviz.analysis.model_format import pack, prefixed, under, unpack
+from topoviz.analysis.settings import Settings
+from topoviz.lattice import Lattice
+from topoviz.quality import assess
+from topoviz.sammon import sammon
+from topoviz.tables import Preparation
+
+if TYPE_CHECKING:
+    from topoviz.density.finder import ModeFinder
+    from topoviz.maps.base import TopographicMap
+
+
+_RESULT_FILE = "result.zip"
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A "row" below is a row of `matrix`: the table less any rows that have no value to be placed by."""
+
+    data: Data
+    model: Model
+    rows: Placements
+    sammon: np.ndarray  # (neurons, 2)
+    quality: dict[str, float]
+
+    @classmethod
+    def of(cls, data: Data, model: Model, sammon_start: np.ndarray | None = None) -> Analysis:
+        """Place the rows on a trained model, and measure the map."""
+        fitted = model.finder.map_
+        positions, stress = sammon(fitted.weights_, fitted.lattice_, sammon_start)
+        quality = asdict(assess(data.prepared.matrix, fitted.weights_, fitted.lattice_, fitted.alive_))
+        return cls(data, model, model.place(data.prepared), positions, {**quality, "sammon_stress": stress})
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.data.table
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return self.data.prepared.matrix
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.data.notices
+
+    @property
+    def settings(self) -> Settings:
+        return self.model.settings
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.model.preparation
+
+    @property
+    def finder(self) -> ModeFinder:
+        return self.model.finder
+
+    @property
+    def map(self) -> TopographicMap:
+        return self.finder.map_
+
+    @property
+    def lattice(self) -> Lattice:
+        return self.map.lattice_
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        return self.model.weights
+
+    @property
+    def group_names(self) -> list[str]:
+        return self.model.group_names
+
+    @cached_property
+    def group_sizes(self) -> np.ndarray:
+        return np.bincount(self.rows.group, minlength=len(self.group_names))
+
+    @cached_property
+    def headline(self) -> str:
+        return headline(self.finder, len(self.rows), self.quality["topographic_error"])
+
+    @property
+    def labels(self) -> pd.Series | None:
+        """The label column, if there is one."""
+        return None if self.preparation.label is None else self.column(self.preparation.label)
+
+    def column(self, name: str) -> pd.Series:
+        """A column of the table, with one value for each row."""
+        values = self.table[name]
+        return (
+            values if len(values) == len(self.rows) else values.take(self.rows.index).reset_index(drop=True)
+        )
+
+    def row_names(self, rows: Sequence[int] | np.ndarray) -> list[str]:
+        """What to call these rows: their names, or else their numbers in the table, from 1."""
+        index, column = self.rows.index[np.asarray(rows, int)], self.preparation.row_name
+        names = [None] * len(index) if column is None else self.table[column].take(index).tolist()
+        return [
+            f"Row {at + 1}" if pd.isna(name) else str(name).removesuffix(".0")
+            for at, name in zip(index, names, strict=True)
+        ]
+
+    def renamed(self, group: int, name: str) -> Analysis:
+        return replace(self, model=self.model.renamed(group, name))
+
+    def regrouped(self, n_groups: int | None) -> Analysis:
+        """Finer or coarser groups on the same map. None goes back to those that the data supports."""
+        settings = replace(self.settings, n_groups=n_groups)
+        model = replace(self.model, settings=settings, finder=self.finder.regroup(n_groups))
+        return replace(self, model=model, rows=model.place(self.data.prepared))
+
+    def with_map(self, fitted: TopographicMap) -> Analysis:
+        """The result of taking another frame of this run's timeline."""
+        settings = replace(self.settings, frame=fitted.stop_frame_, n_groups=None)
+        finder = settings.build_finder().fit_map(fitted, self.matrix)
+        model = replace(self.model, settings=settings, finder=finder, names={})
+        return Analysis.of(self.data, model, self.sammon)
+
+    def save(self, folder: str | Path) -> None:
+        self.data.save(Path(folder))
+        self.update(folder)
+
+    def update(self, folder: str | Path) -> None:
+        """Take the place of a saved analysis of the same table, in one atomic write."""
+        manifest, arrays = pack(self.model)
+        arrays |= prefixed("rows", vars(self.rows)) | {"sammon": self.sammon}
+        with replacing(Path(folder) / _RESULT_FILE) as file:
+            write_archive(file, {**manifest, "quality": self.quality}, arrays)
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Analysis:
+        data = Data.open(Path(folder))
+        with reading_archive(Path(folder) / _RESULT_FILE, "This run's result") as (manifest, arrays):
+            model, rows = Model(*unpack(manifest, arrays)), Placements(**under("rows", arrays))
+            model.finder.labels_ = rows.group
+            return cls(data, model, rows, arrays["sammon"], manifest["quality"])

@@ -1,0 +1,97 @@
+"""Everything that decides a run's result."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from topoviz.errors import InputError
+from topoviz.lattice import KINDS, Lattice
+from topoviz.maps import METHODS, Setting
+from topoviz.tables import Choices
+
+if TYPE_CHECKING:
+    from topoviz.density.finder import ModeFinder
+    from topoviz.maps.base import TopographicMap
+
+_CHECKS = (
+    Setting("method", "Method", str, "", choices=tuple(METHODS), automatic=True),
+    Setting("lattice", "Lattice", str, "", choices=KINDS),
+    Setting("epochs", "Epochs", int, "", 1, 100_000, automatic=True),
+    Setting("frame", "Frame", int, "", 0, 1_000_000, automatic=True),
+    Setting("seed", "Seed", int, "", 0, 2**32 - 1),
+    Setting("kernel", "Kernel", str, "", choices=("variable", "fixed")),
+    Setting("n_groups", "Groups", int, "", 1, 10_000, automatic=True),
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The same table and settings always give the same result. None leaves a setting to topoviz."""
+
+    method: str | None = None  # a key of `topoviz.maps.METHODS`
+    options: dict[str, Any] = field(default_factory=dict)  # the method's own arguments
+    shape: tuple[int, int] | None = None
+    lattice: str = "rect"
+    stop: str | int = "udl"
+    epochs: int | None = None
+    frame: int | None = None  # a frame of the run's timeline, taken in place of its stop
+    seed: int = 0
+    kernel: str = "variable"
+    climb: str = "lattice"
+    n_groups: int | None = None
+    choices: Choices = field(default_factory=Choices)
+
+    def __post_init__(self) -> None:
+        for setting in _CHECKS:
+            setting.check(getattr(self, setting.name))
+        if self.shape is not None:
+            object.__setattr__(self, "shape", Lattice(self.shape, self.lattice).shape)
+        if self.options:
+            method = METHODS[self.method_name]
+            if unknown := set(self.options) - {setting.name for setting in method.settings}:
+                raise InputError(f"{method.title} has no setting {', '.join(sorted(unknown))}.")
+            method.check(self.options)
+
+    @property
+    def method_name(self) -> str:
+        from topoviz.density.finder import DEFAULT_METHOD
+
+        return self.method or DEFAULT_METHOD
+
+    def build_map(self) -> TopographicMap:
+        """The untrained map."""
+        return METHODS[self.method_name].estimator(
+            shape=self.shape,
+            lattice=self.lattice,
+            stop=self.stop,
+            epochs=self.epochs,
+            random_state=self.seed,
+            **self.options,
+        )
+
+    def build_finder(self) -> ModeFinder:
+        from topoviz.density.finder import ModeFinder
+
+        return ModeFinder(
+            self.build_map(), self.n_groups, kernel=self.kernel, climb=self.climb, random_state=self.seed
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Settings:
+        try:
+            return cls(**{**stored, "choices": Choices(**stored.get("choices") or {})})
+        except (TypeError, AttributeError) as error:
+            raise InputError(f"These settings can't be used: {error}.") from error
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from, for the report and for the script that reads it again."""
+
+    name: str = ""  # the file's name, or the data set's title
+    dataset: str | None = None  # a key of `topoviz.datasets.DATASETS`
+    options: dict[str, Any] = field(default_factory=dict)  # for `read_table`
