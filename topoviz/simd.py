@@ -159,6 +159,22 @@ def exp2(power: Any) -> Any:
     return where_less(splat(-60.0), power, series * octave, splat(0.0))
 
 
+@inline
+def signed_power(base: Any, power: Any, log2_factor: Any) -> Any:
+    """2^log2_factor sgn(base) |base|^power to three digits, for powers up to 1. NaN gives zero."""
+    size = absolute(base)
+    octaves = bits_as_number(size) * splat(2.0**-23)
+    part = octaves - floor(octaves)
+    bow = multiply_add(multiply_add(splat(0.1563), part, splat(-0.5791)), part, splat(0.4228))
+    octaves = multiply_add(
+        multiply_add(bow, part, octaves), power, log2_factor + splat(127) - splat(127) * power
+    )
+    part = octaves - floor(octaves)
+    bow = multiply_add(multiply_add(splat(0.0782), part, splat(0.2261)), part, splat(-0.3043))
+    result = number_as_bits(multiply_add(bow, part, octaves) * splat(2.0**23))
+    return where_less(splat(0.0), size, copy_sign(result, base), splat(0.0))
+
+
 def aligned(shape: tuple[int, ...], fill: float) -> np.ndarray:
     """A float32 array that starts on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape))

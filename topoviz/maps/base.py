@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -33,6 +33,8 @@ KERNELS = ("variable", "fixed")
 MAX_EPOCHS = 100_000
 
 
+# The dataclass writes the constructor, so a method only declares its own parameters.
+@dataclass(repr=False, eq=False)
 class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
     """A lattice of neurons fitted to the rows of a table.
 
@@ -46,22 +48,14 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     random_state : the same seed gives the same map.
     """
 
+    shape: tuple[int, int] | None = None
+    lattice: str = "rect"
+    stop: str | int = "udl"
+    epochs: int | None = None
+    random_state: Any = None
+
     _n_features_out = 2
     _knee = udl.KNEE
-
-    def __init__(
-        self,
-        shape: tuple[int, int] | None = None,
-        lattice: str = "rect",
-        stop: str | int = "udl",
-        epochs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.shape = shape
-        self.lattice = lattice
-        self.stop = stop
-        self.epochs = epochs
-        self.random_state = random_state
 
     @abstractmethod
     def _schedule(self, lattice: Lattice) -> Schedule:

@@ -1,5 +1,6 @@
 """Van Hulle's kernel-based maximum entropy learning rule, in batch form."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ _BLOCK = 32  # rows whose pulls are summed in registers
 _SPEED_UP, _SLOW_DOWN = 1.3, 0.5
 
 
+@dataclass(repr=False, eq=False)
 class KMER(KohonenMap):
     """A map whose neurons have radii, set so that each is active for the same share of the rows.
 
@@ -26,17 +28,7 @@ class KMER(KohonenMap):
     rho : how many neurons a row activates on average. See `TopographicMap` for the other parameters.
     """
 
-    def __init__(
-        self,
-        shape: tuple[int, int] | None = None,
-        lattice: str = "rect",
-        stop: str | int = "udl",
-        epochs: int | None = None,
-        random_state: Any = None,
-        rho: float = RHO,
-    ) -> None:
-        super().__init__(shape, lattice, stop, epochs, random_state)
-        self.rho = rho
+    rho: float = RHO
 
     def _radii(self, rows: np.ndarray) -> np.ndarray:
         return neighbour_radii(rows, self.state_.weights, self.rho)
