@@ -1,4 +1,4 @@
-"""One real server and one real Chromium for all browser tests. They fail, never skip, if either is missing."""
+"""One real server and one real Chromium for all browser tests, which fail rather than skip."""
 
 import pytest
 
