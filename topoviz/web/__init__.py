@@ -1,0 +1,1 @@
+"""The dashboard and its server: the only code that knows Dash."""

@@ -1,0 +1,1 @@
+"""Who may come in, and which workspace is theirs."""

@@ -1,0 +1,176 @@
+"""One job: a folder with its record, its latest progress, its result and the files that it wrote."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from topoviz.errors import InputError
+from topoviz.web import config, files
+from topoviz.web.failures import DISK_FULL, explain
+from topoviz.web.jobs import backend, queue
+
+Report = Callable[[Any], None]
+Task = Callable[..., Any]
+State = Literal["idle", "queued", "running", "done", "failed", "cancelled"]
+
+INTERRUPTED = "The job was interrupted before it finished. Nothing else was lost; try again."
+# Kept free, so that on a nearly full disk people can still sign in, rename and delete.
+DISK_RESERVE = 20 * config.MB
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    message: str = ""  # a sentence for the user
+    place: int = 0  # in the queue
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+def free_disk() -> int:
+    return shutil.disk_usage(config.home()).free - DISK_RESERVE
+
+
+@dataclass(frozen=True)
+class Job:
+    """A handle, cheap to make again in any process. Workspaces and runs hand them out."""
+
+    folder: Path
+    workspace: str  # the only one that the task can open
+    person: str  # whose turn in the queue it takes
+    task: Task | None = None
+    args: tuple[Any, ...] = ()
+    require_room: Callable[[], None] = lambda: None
+
+    @property
+    def output(self) -> Path:
+        """Where the task may write files. They are whole once the job is done."""
+        return self.folder / "output"
+
+    def start(self, memory: float = 0) -> Status:
+        """Queue the job unless that was done before. `memory` is the least it will need, in bytes."""
+        if self._record() is None:
+            return self.retry(memory)
+        return self.status()
+
+    def retry(self, memory: float = 0) -> Status:
+        """As `start`, but a job that failed or was cancelled is queued anew."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            request = self._request(memory)
+            refusal = self._refusal(request["memory"])
+            with queue.locked():
+                if self._look().state not in ("queued", "running", "done"):
+                    self._submit(request, refusal)
+        except OSError as error:
+            return Status("failed", explain(error))
+        backend.wake()
+        return self.status()
+
+    def status(self) -> Status:
+        status = self._look()
+        if status.message == INTERRUPTED:  # or seen in mid-change, which the lock rules out
+            with queue.locked():
+                status = self._look()
+        if status.message == INTERRUPTED and free_disk() <= 0:
+            return Status("failed", DISK_FULL)
+        if status.state == "queued" and (trouble := backend.trouble()):
+            if not backend.out_of_patience():
+                return Status("queued", f"{trouble} Waiting for it to come back.", status.place)
+            self.end("failed", f"{trouble} Tell whoever runs this server, then try again.")
+            return self._look()
+        return status
+
+    def progress(self) -> Any:
+        """The last value that the task reported, or None."""
+        record = self._record() or {}
+        with suppress(ValueError, PermissionError):  # cut short by a power cut; being replaced on Windows
+            return files.read_json(self.progress_file(record.get("ticket", "")))
+        return None
+
+    def result(self) -> Any:
+        """What the task returned, once the job is done."""
+        return files.read_json(self.folder / "result.json")
+
+    def cancel(self) -> None:
+        """End the job, unless it is a shared one that others may be waiting for."""
+        if self.workspace == self.person:
+            self.end("cancelled", "Cancelled.")
+
+    def end(self, state: State, message: str = "", ticket: str | None = None) -> None:
+        """Record the outcome of the attempt in hand, or of attempt `ticket` only. The first one stands."""
+        with queue.locked():
+            record = self._record()
+            if record and record["state"] == "queued" and ticket in (None, record["ticket"]):
+                with suppress(OSError):  # with neither outcome nor ticket, the job reads as failed
+                    self._write(record | {"state": state, "message": message})
+                queue.withdraw(record["ticket"])
+
+    def progress_file(self, ticket: str) -> Path:
+        return self.folder / f"progress-{ticket}.json"
+
+    def _request(self, memory: float) -> dict[str, Any]:
+        """What to run. A handle that knows no task asks again for what was asked before."""
+        if self.task is not None:
+            task = task_name(self.task)
+            return {"workspace": self.workspace, "task": task, "args": self.args, "memory": memory}
+        if "task" not in (earlier := self._record() or {}):
+            raise InputError("This can't be tried again from here. Press Train to start it anew.")
+        return earlier
+
+    def _refusal(self, memory: float) -> str:
+        if memory > config.job_bytes():
+            return (
+                f"This needs at least {memory / config.MB:,.0f} MB of memory, and a job may use "
+                f"{config.job_bytes() / config.MB:,.0f} MB. Use fewer rows, columns or neurons."
+            )
+        try:
+            self.require_room()
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def _submit(self, record: dict[str, Any], refusal: str) -> None:
+        if not refusal:
+            try:
+                ticket = queue.join(self.person, self.folder)
+                return self._write(record | {"state": "queued", "ticket": ticket.name})
+            except InputError as error:
+                refusal = str(error)
+        return self._write(record | {"state": "failed", "message": refusal})
+
+    def _look(self) -> Status:
+        record = self._record()
+        if record is None:
+            return Status("idle")
+        if record["state"] != "queued":
+            return Status(record["state"], record["message"])
+        match queue.place(record["ticket"]):
+            case None:
+                return Status("failed", INTERRUPTED)
+            case 0:
+                return Status("running")
+            case place:
+                return Status("queued", f"Waiting: number {place} in the queue.", place)
+
+    def _record(self) -> dict[str, Any] | None:
+        return read_record(self.folder)
+
+    def _write(self, record: dict[str, Any]) -> None:
+        files.write_json(self.folder / "job.json", record, durable=False)
+
+
+def read_record(folder: Path) -> dict[str, Any] | None:
+    try:
+        return files.read_json(folder / "job.json")
+    except ValueError:  # cut short by a power cut
+        return {"state": "failed", "message": INTERRUPTED}
+
+
+def task_name(task: Task) -> str:
+    return f"{task.__module__}:{task.__qualname__}"

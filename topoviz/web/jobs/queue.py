@@ -1,0 +1,126 @@
+"""The fair, bounded queue: a folder of tickets that every process on the volume can see.
+
+A ticket lies in `waiting/` until a worker moves it into its own folder. A worker holds a file lock for as
+long as it lives, so a ticket in the folder of an unlocked worker belongs to a job that died.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from topoviz.errors import InputError
+from topoviz.web import config, files
+
+
+class Ticket(NamedTuple):
+    """Tickets sort into the order in which they are served."""
+
+    turn: int
+    issued: int
+    person: str
+
+    @classmethod
+    def parse(cls, name: str) -> "Ticket":
+        turn, issued, person = name.split("-")
+        return cls(int(turn), int(issued), person)
+
+    @property
+    def name(self) -> str:
+        return f"{self.turn}-{self.issued}-{self.person}"
+
+
+def locked() -> FileLock:
+    """Every change to a ticket, or to the state of its job, is made under this lock."""
+    return files.lock(_folder() / "lock")
+
+
+def waiting() -> list[Ticket]:
+    return sorted(map(Ticket.parse, files.names(_folder() / "waiting")))
+
+
+def join(person: str, job_folder: Path) -> Ticket:
+    """Queue a job. Each person gets one place in a turn, so a backlog of theirs delays only them."""
+    line = waiting()
+    own = [ticket for ticket in line if ticket.person == person]
+    if len(own) >= config.queue_length_per_person():
+        raise InputError(f"You have {len(own)} jobs waiting already. Try again when some have finished.")
+    if len(line) >= config.queue_length():
+        raise InputError(f"The server is busy, with {len(line)} jobs waiting. Try again in a few minutes.")
+    turn = max((ticket.turn + 1 for ticket in line[:1] + own), default=0)
+    ticket = Ticket(turn, time.time_ns(), person)
+    path = _folder() / "waiting" / ticket.name
+    path.parent.mkdir(exist_ok=True)
+    with files.drafted(path, durable=False) as draft:
+        draft.write_text(job_folder.relative_to(config.home()).as_posix())
+    return ticket
+
+
+def claim(worker: Path) -> tuple[Path, Path] | None:
+    """Move the next ticket into a worker's folder. Returns the ticket's new path and its job's folder."""
+    if not waiting():
+        return None
+    with locked():
+        busy = Counter(Ticket.parse(name).person for each in workers() for name in files.names(each))
+        # Nobody takes every slot, so that one person's long jobs never hold up another's short one.
+        most = max(1, config.jobs_at_once() - 1)
+        for ticket in waiting():
+            if busy[ticket.person] < most:
+                path = (_folder() / "waiting" / ticket.name).rename(worker / ticket.name)
+                return path, config.home() / path.read_text()
+    return None
+
+
+def put_back(ticket_path: Path) -> None:
+    with locked():
+        if ticket_path.exists():
+            ticket_path.rename(_folder() / "waiting" / ticket_path.name)
+
+
+def withdraw(name: str) -> None:
+    """Remove a ticket wherever it lies. A worker that finds its ticket gone ends the job."""
+    for folder in [_folder() / "waiting", *workers()]:
+        (folder / name).unlink(missing_ok=True)
+
+
+def place(name: str) -> int | None:
+    """1 for the next job to start, 0 for a running one, None if the ticket is gone or its worker is dead."""
+    if (_folder() / "waiting" / name).exists():
+        ticket = Ticket.parse(name)
+        return 1 + sum(other < ticket for other in waiting())
+    return 0 if any((worker / name).exists() for worker in workers()) else None
+
+
+def workers() -> list[Path]:
+    """The folders of the workers that are alive."""
+    return [worker for worker in _known_workers() if files.is_locked(worker.with_suffix(".lock"))]
+
+
+@contextmanager
+def enrolled() -> Iterator[Path]:
+    """Be a worker for the length of the block."""
+    worker = _folder() / "workers" / files.new_id()
+    alive = FileLock(worker.with_suffix(".lock"), thread_local=False)
+    with locked():
+        for dead in set(_known_workers()) - set(workers()):
+            files.remove(dead)
+            dead.with_suffix(".lock").unlink(missing_ok=True)
+        alive.acquire()
+        worker.mkdir()
+    try:
+        yield worker
+    finally:
+        alive.release()
+
+
+def _known_workers() -> list[Path]:
+    folder = _folder() / "workers"
+    return [folder / name for name in files.names(folder) if "." not in name]
+
+
+def _folder() -> Path:
+    return config.home() / "queue"

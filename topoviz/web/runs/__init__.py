@@ -1,0 +1,1 @@
+"""Runs in the page: following one as it trains, and the list of them."""

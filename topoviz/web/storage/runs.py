@@ -1,0 +1,198 @@
+"""A run: what was asked for, the job that computes it and, once that is done, the analysis."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from topoviz.errors import InputError
+from topoviz.web import config, files
+from topoviz.web.jobs import Job, Status, Task
+from topoviz.web.storage import records
+
+if TYPE_CHECKING:
+    from topoviz.analysis import Analysis
+    from topoviz.web.storage.workspace import Workspace
+
+NAME_LENGTH = 200
+
+
+@dataclass
+class Run:
+    id: str  # as the viewer knows it: for a run that someone shared, the id of the share
+    folder: Path
+    owner: Workspace
+    viewer: Workspace
+    writable: bool
+
+    def __post_init__(self) -> None:
+        self._record = self._read()
+
+    @property
+    def name(self) -> str:
+        return self._record["name"]
+
+    @property
+    def created(self) -> float:
+        return self._record["created"]
+
+    @property
+    def source(self) -> dict[str, Any]:
+        """Where the table comes from. If it is an upload, its id is under "upload"."""
+        return self._record["source"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._record["settings"]
+
+    @property
+    def revision(self) -> int:
+        """0 until there is an analysis, then one more with each change to it."""
+        return self._record.get("revision", 0)
+
+    @property
+    def share_id(self) -> str | None:
+        return self._record.get("share")
+
+    def start(self, task: Task, *args: Any, memory: float = 0) -> Status:
+        """Queue `task(report, run_id, *args)`, which ends by calling `save`. A second call does nothing."""
+        if not self.revision and self._may_train:
+            started = self._training(task, *args).start(memory)
+            if started.state == "failed":
+                return started
+        return self.status()
+
+    def retry(self) -> Status:
+        """Queue again what failed or was cancelled."""
+        if not self.revision and self._may_train:
+            return self._training().retry()
+        return self.status()
+
+    def status(self) -> Status:
+        status = Status("done") if self.revision else self._training().status()
+        if not status.active and not self.revision:  # the record is the truth, and may be newer by now
+            self._record = self._read()
+        return Status("done") if self.revision else status
+
+    def progress(self) -> Any:
+        return self._training().progress()
+
+    def cancel(self) -> None:
+        self._require_writable()
+        self._training().cancel()
+
+    def job(self, task: Task, *args: Any) -> Job:
+        """Further work on this run: `task(report, run_id, *args)`. On an example it is done once for all."""
+        keeper = self.owner if self.owner.is_common else self.viewer
+        return self.viewer.job_in(keeper, task, (self.id, *args), run_id=self.id)
+
+    def analysis(self) -> Analysis:
+        if not self.revision:
+            raise InputError("This run has no result yet.")
+        with _opening(self.folder):
+            return _open(self.folder / self._record["analysis"], self.revision)
+
+    def save(self, analysis: Analysis) -> None:
+        """Store the analysis. Until the last step, which is atomic, the earlier one stands."""
+        self._require_writable()
+        name = f"analysis-{files.new_id()}"
+        with files.drafted(self.folder / name) as draft:
+            draft.mkdir()
+            analysis.save(draft)
+        with self._changing() as record:
+            earlier = record.get("analysis")
+            record.update(analysis=name, revision=record.get("revision", 0) + 1)
+        if earlier:
+            files.remove(self.folder / earlier)
+
+    def update(self, analysis: Analysis) -> Run:
+        """Store a changed analysis of the same table. A read-only run gives way to a copy of one's own."""
+        if not self.writable:
+            self.viewer.require_room(files.size(self.folder))
+            copy = self.viewer.new_run(self.name, self.source, self.settings)
+            copy.save(analysis)
+            return copy
+        with self._changing() as record:
+            analysis.update(self.folder / record["analysis"])
+            record["revision"] += 1
+        return self
+
+    def rename(self, name: str) -> None:
+        if not name.strip():
+            raise InputError("A run needs a name.")
+        with self._changing() as record:
+            record["name"] = name.strip()[:NAME_LENGTH]
+
+    def share(self) -> str:
+        """The id under which anyone who may use this server can read the run."""
+        with self._changing() as record:
+            share = record.setdefault("share", files.new_id())
+            share_file(share).parent.mkdir(exist_ok=True)
+            records.write(share_file(share), {"workspace": self.owner.id, "run": self.folder.name})
+        return share
+
+    def unshare(self) -> None:
+        self._require_writable()
+        if share := self._read().get("share"):
+            share_file(share).unlink(missing_ok=True)  # first, since it needs no room on the disk
+            with self._changing() as record:
+                record.pop("share", None)
+
+    def delete(self) -> None:
+        self.cancel()
+        if self.share_id:
+            share_file(self.share_id).unlink(missing_ok=True)
+        self.owner.clear_jobs(self.id)
+        files.remove(self.folder)
+
+    @property
+    def _may_train(self) -> bool:
+        return self.writable or self.owner.is_common
+
+    def _training(self, task: Task | None = None, *args: Any) -> Job:
+        return Job(
+            self.folder / "job",
+            self.owner.id,
+            self.viewer.id,
+            task,
+            (self.id, *args),
+            self.owner.require_room,
+        )
+
+    def _read(self) -> dict[str, Any]:
+        return records.read(self.folder / "run.json", "run")
+
+    def _require_writable(self) -> None:
+        if not self.writable:
+            raise InputError("This run is read-only. Train it yourself to get one that you can change.")
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Any]]:
+        self._require_writable()
+        with files.lock(self.owner.folder / "lock"):
+            record = self._read()
+            yield record
+            records.write(self.folder / "run.json", record)
+        self._record = record
+
+
+def share_file(share_id: str) -> Path:
+    return config.home() / "shares" / f"{share_id}.json"
+
+
+@lru_cache(maxsize=256)
+def _opening(folder: Path) -> threading.Lock:
+    """A page asks for many views at once, and one of them should open the analysis for all."""
+    return threading.Lock()
+
+
+@lru_cache(maxsize=32)
+def _open(folder: Path, revision: int) -> Analysis:
+    from topoviz.analysis import Analysis
+
+    return Analysis.open(folder)

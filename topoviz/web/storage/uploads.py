@@ -1,0 +1,41 @@
+"""A file that someone sent, kept byte for byte."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from topoviz.errors import InputError
+from topoviz.web import files
+from topoviz.web.storage import records
+
+CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    name: str  # as the user called it; never part of a path
+    path: Path
+    size: int
+    created: float
+
+    @classmethod
+    def open(cls, folder: Path) -> "Upload":
+        record = records.read(folder / "upload.json", "file")
+        return cls(folder.name, record["name"], folder / "data", record["size"], record["created"])
+
+    @classmethod
+    def receive(cls, folder: Path, name: str, stream: IO[bytes], size: int) -> "Upload":
+        """Copy `size` bytes to disk in flat memory. A transfer that breaks off leaves nothing."""
+        name = PureWindowsPath(name).name[-200:] or "table"
+        with files.drafted(folder) as draft:
+            draft.mkdir(parents=True)
+            with (draft / "data").open("wb") as target:
+                while chunk := stream.read(min(CHUNK_BYTES, size - target.tell())):
+                    target.write(chunk)
+                if target.tell() != size:
+                    raise InputError("The upload broke off before the end. Send the file again.")
+            record = {"name": name, "size": size, "created": time.time()}
+            records.write(draft / "upload.json", record)
+        return cls.open(folder)

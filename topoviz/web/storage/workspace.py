@@ -1,0 +1,144 @@
+"""One person's uploads, runs and jobs. Every id is looked up here, so none opens another person's data."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import flask
+
+import topoviz
+from topoviz.errors import InputError
+from topoviz.web import config, files
+from topoviz.web.failures import DISK_FULL
+from topoviz.web.jobs import Job, Task, current_job
+from topoviz.web.jobs.job import free_disk, task_name
+from topoviz.web.storage import records
+from topoviz.web.storage.runs import NAME_LENGTH, Run, share_file
+from topoviz.web.storage.uploads import Upload
+
+COMMON = "common"  # lessons and examples: computed once, readable by all, and holding nobody's data
+NO_RUN = "none"
+
+Stored = TypeVar("Stored", Run, Upload)
+
+
+def current_workspace() -> "Workspace":
+    """The workspace of the person who made this request or, inside a job, of that job."""
+    return Workspace(flask.g.workspace if flask.has_request_context() else current_job().workspace)
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    id: str
+
+    @property
+    def is_common(self) -> bool:
+        return self.id == COMMON
+
+    @property
+    def folder(self) -> Path:
+        return config.home() / COMMON if self.is_common else config.home() / "workspaces" / self.id
+
+    def size(self) -> int:
+        return files.size(self.folder)
+
+    def require_room(self, needed: int = 0) -> None:
+        if needed >= free_disk():
+            raise InputError(DISK_FULL)
+        if not self.is_common and (used := self.size()) + needed >= config.workspace_bytes():
+            raise InputError(
+                f"Your workspace has no room for this: it holds {used / config.MB:,.1f} MB, and the limit is "
+                f"{config.workspace_bytes() / config.MB:,g} MB. Delete runs or files, then try again."
+            )
+
+    def add_upload(self, name: str, stream: IO[bytes], size: int) -> Upload:
+        self.require_room(size)
+        return Upload.receive(self.folder / "uploads" / files.new_id(), name, stream, size)
+
+    def upload(self, upload_id: str) -> Upload:
+        return Upload.open(self.folder / "uploads" / records.checked_id(upload_id, "file"))
+
+    def uploads(self) -> list[Upload]:
+        """Newest first."""
+        return self._listed("uploads", self.upload)
+
+    def delete_upload(self, upload_id: str) -> None:
+        upload = self.upload(upload_id)
+        if any(run.source.get("upload") == upload.id and run.status().active for run in self.runs()):
+            raise InputError(f"A run is using {upload.name}. Wait for it, or cancel it.")
+        files.remove(upload.path.parent)
+
+    def new_run(self, name: str, source: dict[str, Any], settings: dict[str, Any]) -> Run:
+        return self.run(self._create_run(files.new_id(), name, source, settings))
+
+    def example(self, name: str, source: dict[str, Any], settings: dict[str, Any]) -> Run:
+        """A read-only run on bundled data. Everyone who asks for the same gets the same one."""
+        run_id = digest(_code_stamp(), name, source, settings)
+        if not (Workspace(COMMON).folder / "runs" / run_id).exists():
+            with files.lock(Workspace(COMMON).folder / "lock"):
+                if not (Workspace(COMMON).folder / "runs" / run_id).exists():
+                    Workspace(COMMON)._create_run(run_id, name, source, settings)
+        return self.run(run_id)
+
+    def run(self, run_id: str) -> Run:
+        """One's own run, an example, or a run that its owner shares under this id."""
+        records.checked_id(run_id, "run")
+        for owner in (self, Workspace(COMMON)):
+            if (folder := owner.folder / "runs" / run_id).exists():
+                return Run(run_id, folder, owner, self, writable=owner == self)
+        share = records.read(share_file(run_id), "run")
+        owner = Workspace(share["workspace"])
+        return Run(run_id, owner.folder / "runs" / share["run"], owner, self, writable=False)
+
+    def runs(self) -> list[Run]:
+        """One's own, newest first."""
+        return self._listed("runs", self.run)
+
+    def job(self, task: Task, *args: Any) -> Job:
+        """The private job `task(report, *args)`. The same task and arguments always name the same job."""
+        return self.job_in(self, task, args)
+
+    def common_job(self, task: Task, *args: Any) -> Job:
+        """A job that is done once for everyone who asks. Its arguments must hold none of a user's data."""
+        return self.job_in(Workspace(COMMON), task, args)
+
+    def job_in(self, keeper: "Workspace", task: Task, args: tuple[Any, ...], run_id: str = NO_RUN) -> Job:
+        name = f"{run_id}-{digest(_code_stamp(), task_name(task), args)}"
+        return Job(keeper.folder / "jobs" / name, keeper.id, self.id, task, args, keeper.require_room)
+
+    def clear_jobs(self, run_id: str = "") -> None:
+        """Delete what was derived from a run, or from anything: exports, timelines, comparisons."""
+        for name in files.names(self.folder / "jobs"):
+            if name.startswith(run_id):
+                Job(self.folder / "jobs" / name, self.id, self.id).cancel()
+                files.remove(self.folder / "jobs" / name)
+
+    def _create_run(self, run_id: str, name: str, source: dict[str, Any], settings: dict[str, Any]) -> str:
+        with files.drafted(self.folder / "runs" / run_id, durable=False) as draft:
+            draft.mkdir(parents=True)
+            record = {"name": name[:NAME_LENGTH], "created": time.time(), "source": source}
+            records.write(draft / "run.json", record | {"settings": settings})
+        return run_id
+
+    def _listed(self, kind: str, opened: Callable[[str], Stored]) -> list[Stored]:
+        found = []
+        for name in files.names(self.folder / kind):
+            with suppress(InputError):  # deleted just now, or unreadable, which must not hide the rest
+                found.append(opened(name))
+        return sorted(found, key=lambda each: each.created, reverse=True)
+
+
+@cache
+def _code_stamp() -> float:
+    """Changes with the installed code, so that an upgrade never meets results cached by its forerunner."""
+    return max(source.stat().st_mtime for source in Path(topoviz.__file__).parent.rglob("*.py"))

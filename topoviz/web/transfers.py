@@ -1,0 +1,52 @@
+"""The routes that move whole files, streamed in flat memory."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import flask
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import ClientDisconnected
+
+from topoviz import limits
+from topoviz.errors import InputError
+from topoviz.web import config
+from topoviz.web.jobs import Job
+from topoviz.web.storage import current_workspace, records
+from topoviz.web.storage.workspace import COMMON, NO_RUN, Workspace
+
+routes = flask.Blueprint("transfers", __name__)
+
+
+def download_url(job: Job, file: str | Path, save_as: str) -> str:
+    """Where the browser gets a file that a finished job wrote into its `output`."""
+    return f"{config.prefix()}download/{job.folder.name}/{quote(Path(file).name)}?as={quote(save_as)}"
+
+
+@routes.post("/upload")
+def upload() -> ResponseReturnValue:
+    """The body is the file itself, and `?name=` its name. Answers {id, name, size} or {error}."""
+    size = flask.request.content_length
+    if not size:
+        raise InputError("The file is empty.")
+    limits.check_bytes(size)
+    flask.request.max_content_length = size
+    try:
+        stored = current_workspace().add_upload(
+            flask.request.args.get("name", ""), flask.request.stream, size
+        )
+    except ClientDisconnected:
+        raise InputError("The upload broke off before the end. Send the file again.") from None
+    return {"id": stored.id, "name": stored.name, "size": stored.size}
+
+
+@routes.get("/download/<run_id>-<job_id>/<file>")
+def download(run_id: str, job_id: str, file: str) -> ResponseReturnValue:
+    workspace = current_workspace()
+    if run_id != NO_RUN:
+        workspace.run(run_id)  # a share that was taken back takes its exports with it
+    for keeper in (workspace, Workspace(COMMON)):
+        job = Job(keeper.folder / "jobs" / f"{run_id}-{records.checked_id(job_id, 'file')}", keeper.id, "")
+        if job.status().state == "done":
+            name = "".join(filter(str.isprintable, flask.request.args.get("as", file)))
+            return flask.send_from_directory(job.output, file, as_attachment=True, download_name=name)
+    raise records.missing("file")
