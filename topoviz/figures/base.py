@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .palette import CLEAR, FAINT, GRID, INK, MUTED, PAPER
+from topoviz.figures.palette import CLEAR, FAINT, GRID, INK, MUTED, PAPER
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import rankdata
 
-from ..lattice import Lattice
-from .base import Figure, Trace, compact, number, text
-from .cells import cells, heatmap
-from .palette import INK, MUTED, PAPER, group_colour, translucent
+from topoviz.density.peaks import summits
+from topoviz.figures.base import Figure, Trace, compact, number, text
+from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
+from topoviz.lattice import Lattice
 
 _MOST_LINEAR_SPREAD = np.log(100)  # from the lower quartile to the top; beyond it all but the top looks blank
 _MOST_CLIMB_LINES = 1000
@@ -64,7 +65,9 @@ def climbing(
     `groups` is each neuron's group. Without `modes` and `groups`, every raw peak colours its own basin.
     """
     if modes is None or groups is None:
-        groups = _basins(uphill, peaks)
+        place = np.full(lattice.size, -1)
+        place[peaks] = np.arange(len(peaks))
+        groups = place[summits(uphill)]
         modes, names = np.array([], dtype=int), [f"Climbs to peak {i + 1}" for i in range(len(peaks))]
     names = names or [f"Group {group + 1}" for group in range(len(modes))]
     tips = [text(names[group]) if group >= 0 else "" for group in groups]
@@ -80,7 +83,7 @@ def climbing(
     tints = [translucent(group_colour(group), 0.42) for group in groups]
     drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
     drawn["layout"]["showlegend"] = True
-    drawn["layout"]["meta"]["uphill"] = uphill.tolist()
+    drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
     return drawn
 
 
@@ -116,19 +119,9 @@ def marks_at(positions: np.ndarray, **style: object) -> Trace:
     return {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False} | points | style
 
 
-def _basins(uphill: np.ndarray, peaks: np.ndarray) -> np.ndarray:
-    """For each neuron, the place in `peaks` of the peak that it climbs to."""
-    top = np.where(uphill < 0, np.arange(len(uphill)), uphill)
-    while (top != top[top]).any():
-        top = top[top]
-    place = np.full(len(uphill), -1)
-    place[peaks] = np.arange(len(peaks))
-    return place[top]
-
-
 def _climbs(positions: np.ndarray, uphill: np.ndarray) -> Trace:
     """Every step of every climb, joined into as few lines as possible."""
-    drawn = (uphill == np.arange(len(uphill))) | (uphill < 0)
+    drawn = uphill == np.arange(len(uphill))
     path = []
     for neuron in np.setdiff1d(np.flatnonzero(~drawn), uphill):
         while not drawn[neuron]:

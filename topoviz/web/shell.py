@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
 
-from . import explore, ids
-from .components import notice
+from topoviz.web import explore, ids
+from topoviz.web.components import notice
 
 # Each page has `layout(query)` and `register(app)`.
 PAGES: dict[str, tuple[str, ModuleType]] = {"": ("Explore", explore)}

@@ -1,0 +1,83 @@
+"""The curve that UDL monitoring watches: the SD of the dataloads, one line a run."""
+
+import math
+
+from topoviz.figures.base import Figure, Trace, figure, number
+from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, WARNING, translucent
+from topoviz.training.history import History, Run
+
+_RANGE_TICKS = [0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
+
+
+def dataload_curve(history: History) -> Figure:
+    """The runs so far against the neighbourhood range, or the epoch for a method that has none."""
+    by_range = any(run.ranges for run in history.runs)
+    monitoring = len(history.monitoring_runs)
+    traces, seen = [], 0
+    for run in history.runs:
+        if run.phase == "monitoring":
+            seen += 1
+            colour = translucent(ACCENT, 0.3 + 0.7 * seen / monitoring)
+            traces.append(_line(run, f"run {seen}", colour, 1.8))
+        elif run.phase == "final":
+            traces.append(_line(run, "final", INK, 2.4))
+        else:
+            traces.append(_line(run, "ordering", FAINT, 1.5) | {"showlegend": False})
+    if traces:
+        traces[-1]["mode"] = "lines+markers" if len(traces[-1]["x"]) == 1 else "lines"
+
+    level = history.reference_sd
+    shapes = [_rule(MUTED, xref="paper", x0=0, x1=1, y0=level, y1=level)]
+    notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor="top")]
+    stopped = next((run for run in reversed(history.runs) if run.stop is not None), None)
+    if stopped and stopped.stop is not None and stopped.stop < len(stopped.dataload_sd):
+        x, y = _along(stopped)[stopped.stop], stopped.dataload_sd[stopped.stop]
+        words = "stop" if stopped.phase == "final" else "stop so far"
+        point = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "showlegend": False, "name": words}
+        traces.append(point | {"marker": {"color": WARNING, "size": 10}, "cliponaxis": False})
+        shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=1))
+        at = math.log10(x) if by_range else x
+        notes.append(_note(f"{words} at {round(x, 1 if x >= 1 else 2):g}", WARNING, x=at))
+        notes[-1] |= {"yref": "paper", "y": 1, "yanchor": "top", "xanchor": "left" if monitoring else "right"}
+
+    ranges = {"type": "log", "autorange": "reversed", "tickvals": _RANGE_TICKS}
+    sampled = f", of {number(history.sample_rows)}" if history.sample_rows else ""
+    return figure(
+        traces,
+        xaxis={"title": {"text": "Neighbourhood range" if by_range else "Epoch"}}
+        | (ranges if by_range else {}),
+        yaxis={"title": {"text": f"SD (rows{sampled})"}, "rangemode": "tozero", "nticks": 6},
+        shapes=shapes,
+        annotations=notes,
+        showlegend=True,
+        legend={"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top", "font": {"size": 11}},
+    )
+
+
+def _along(run: Run) -> list[float]:
+    return run.ranges or list(range(1, len(run.dataload_sd) + 1))
+
+
+def _line(run: Run, name: str, colour: str, width: float) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": [round(x, 4) for x in _along(run)],
+        "y": [round(y, 3) for y in run.dataload_sd],
+        "line": {"color": colour, "width": width},
+        "hovertemplate": f"{name}: SD %{{y:.3g}} at %{{x:.3g}}<extra></extra>",
+    }
+
+
+def _rule(colour: str, **place: object) -> dict[str, object]:
+    return {"type": "line", "line": {"color": colour, "width": 1, "dash": "dot"}} | place
+
+
+def _note(words: str, colour: str, **place: object) -> dict[str, object]:
+    return {
+        "text": words,
+        "showarrow": False,
+        "xanchor": "left",
+        "font": {"color": colour, "size": 11},
+    } | place

@@ -1,0 +1,149 @@
+"""The map as a net: Sammon's projection, and data space with the rows and the density's isolines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from topoviz.figures.base import Figure, Trace, compact, figure, text
+from topoviz.figures.cells import neuron_points
+from topoviz.figures.matrices import marks_at
+from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, group_colour
+from topoviz.figures.plane import Plane
+from topoviz.lattice import Lattice
+from topoviz.mixture import KernelMixture
+
+MOST_ROWS = 1500  # drawn in one figure; more would only hide each other
+_GRID = 56
+
+
+def sammon_net(
+    lattice: Lattice,
+    positions: np.ndarray,
+    groups: np.ndarray | None = None,
+    *,
+    alive: np.ndarray | None = None,
+    marks: Sequence[Trace] = (),
+) -> Figure:
+    """The net with each neuron in its group's colour. y runs down, as on the matrices."""
+    colours = ACCENT if groups is None else [group_colour(group) for group in groups]
+    hidden = {"visible": False, "fixedrange": True, "automargin": False}
+    return figure(
+        [*net(lattice, positions, alive, FAINT, colours, 6), *marks],
+        xaxis=hidden,
+        yaxis=hidden | {"scaleanchor": "x", "autorange": "reversed"},
+        margin=dict.fromkeys("lrtb", 4),
+        dragmode=False,
+    )
+
+
+def data_space(
+    plane: Plane,
+    lattice: Lattice,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    groups: np.ndarray | None = None,
+    *,
+    mixture: KernelMixture | None = None,
+    alive: np.ndarray | None = None,
+    marks: Sequence[Trace] = (),
+) -> Figure:
+    """Isolines (the first trace, given a `mixture`), then the rows, then the net.
+
+    `weights` and `rows` come from `plane.project`. Pass at most `MOST_ROWS` rows, with their `groups`.
+    """
+    box = bounds(rows, weights)
+    low, high = plane.shown(box).T.tolist()
+    traces = [
+        *([isolines(plane, mixture, box)] if mixture else []),
+        *row_dots(plane.shown(rows), groups),
+        *net(lattice, plane.shown(weights), alive, INK, INK, 3),
+        *marks,
+    ]
+    x_title, y_title = ({"text": text(title, 32)} for title in plane.titles)
+    axis = {"showgrid": False, "showline": True, "nticks": 6, "tickfont": {"size": 11}}
+    y_axis = axis | {"title": y_title, "range": high} | ({"scaleanchor": "x"} if plane.to_scale else {})
+    return figure(
+        traces,
+        xaxis=axis | {"title": x_title, "range": low},
+        yaxis={"visible": False, "range": [-0.1, 1.05]} if plane.is_line else y_axis,
+    )
+
+
+def bounds(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The low and the high corner of a view that holds the net, and all rows but the far outliers."""
+    points = rows[np.isfinite(rows).all(axis=1)]
+    if len(points):
+        inner_low, inner_high = np.quantile(points, [0.02, 0.98], axis=0)
+        reach = np.where(inner_high > inner_low, 2 * (inner_high - inner_low), np.inf)
+        points = points[((points >= inner_low - reach) & (points <= inner_high + reach)).all(axis=1)]
+    points = np.vstack([points, weights])
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = np.where(high > low, 0.07 * (high - low), 0.5)
+    return np.array([low - margin, high + margin])
+
+
+def isolines(
+    plane: Plane, mixture: KernelMixture, box: np.ndarray, through: np.ndarray | None = None
+) -> Trace:
+    """The density in the plane: summed over all other directions, or sliced `through` a point."""
+    spare = 0.1 * (box[1] - box[0])  # lets the outermost line close
+    grid = np.linspace(box[0] - spare, box[1] + spare, _GRID * (4 if plane.is_line else 1))
+    heights = mixture.plane(plane.axes, grid[:, 0], [0.0] if plane.is_line else grid[:, 1], through)
+    heights /= max(heights.max(), 1e-300)
+    shown, line = plane.shown(grid), {"color": MUTED, "width": 0.8}
+    if plane.is_line:
+        return marks_at(np.column_stack([shown[:, 0], heights[0]]), mode="lines", line=line | {"width": 1.5})
+    return {
+        "type": "contour",
+        "x": compact(shown[:, 0]),
+        "y": compact(shown[:, 1]),
+        "z": np.sqrt(heights).round(3).tolist(),  # the root gives sparse groups their lines too
+        "contours": {"coloring": "none", "start": 0.2, "end": 0.96, "size": 0.15},
+        "line": line,
+        "opacity": 0.75,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def row_dots(points: np.ndarray, groups: np.ndarray | None = None, **marker: Any) -> list[Trace]:
+    """One trace a group, since Plotly draws a single colour much faster than one for each point."""
+    groups = np.full(len(points), -1) if groups is None else groups
+    marker = {"size": 4 if len(points) > 500 else 5.5, "opacity": 0.6} | marker
+    return [
+        marks_at(points[groups == group], marker=marker | {"color": group_colour(group)}, cliponaxis=True)
+        for group in np.unique(groups)
+    ]
+
+
+def net(
+    lattice: Lattice, positions: np.ndarray, alive: np.ndarray | None, thread: str, knots: Any, size: float
+) -> list[Trace]:
+    """The lattice's edges in the colour `thread`, and its neurons in `knots`. Holes cut their edges."""
+    positions = positions if alive is None else np.where(alive[:, None], positions, np.nan)
+    points = np.vstack([positions, [np.nan, np.nan]])[_strands(lattice)]
+    line = {"color": thread, "width": 1.8 if lattice.is_chain else 0.8}
+    size *= min(1, (250 / lattice.size) ** 0.3)
+    return [
+        marks_at(points, mode="lines", line=line | {"simplify": False}, opacity=0.8, showlegend=False),
+        neuron_points(lattice, positions, None, marker={"color": knots, "size": size}),
+    ]
+
+
+@lru_cache(maxsize=16)
+def _strands(lattice: Lattice) -> list[int]:
+    """All edges as a few long lines, parted by -1: a browser draws each line as an element of its own."""
+    onward = defaultdict(list)
+    for start, end in lattice.edges.tolist():
+        onward[start].append(end)
+    path = []
+    for first in range(lattice.size):
+        while onward[neuron := first]:
+            while onward[neuron]:
+                path.append(neuron)
+                neuron = onward[neuron].pop()
+            path += [neuron, -1]
+    return path

@@ -1,0 +1,94 @@
+"""The main views of an analysis."""
+
+import numpy as np
+
+from topoviz.analysis import Analysis
+from topoviz.figures import matrices, net
+from topoviz.figures.base import Figure, Trace, compact
+from topoviz.figures.curve import dataload_curve
+from topoviz.figures.plane import Plane
+from topoviz.sampling import sample_indices
+
+_MOST_MARKED_ROWS = 600
+
+
+def curve(analysis: Analysis) -> Figure:
+    return dataload_curve(analysis.map.history_)
+
+
+def density(analysis: Analysis, grey: bool = False) -> Figure:
+    return matrices.density(
+        analysis.lattice, analysis.finder.log_density_, grey=grey, alive=analysis.map.alive_
+    )
+
+
+def climbing(analysis: Analysis) -> Figure:
+    found = analysis.finder
+    return matrices.climbing(
+        analysis.lattice,
+        found.uphill_,
+        found.peaks_,
+        found.modes_,
+        found.neuron_labels_,
+        names=analysis.group_names,
+        tentative=found.tentative_,
+        alive=analysis.map.alive_,
+    )
+
+
+def dataloads(analysis: Analysis) -> Figure:
+    return matrices.dataloads(analysis.lattice, analysis.map.dataloads_, alive=analysis.map.alive_)
+
+
+def sammon_net(analysis: Analysis) -> Figure:
+    found = analysis.finder
+    modes = matrices.mode_discs(analysis.sammon[found.modes_], found.tentative_)
+    return net.sammon_net(
+        analysis.lattice, analysis.sammon, found.neuron_labels_, alive=analysis.map.alive_, marks=modes
+    )
+
+
+class DataSpace:
+    """An analysis seen in the plane of two of its features, or by default in the widest plane."""
+
+    def __init__(self, analysis: Analysis, columns: list[int] | None = None) -> None:
+        self.analysis = analysis
+        self.plane = Plane.of(analysis.matrix, analysis.preparation, columns)
+        self.drawn = sample_indices(len(analysis.matrix), net.MOST_ROWS)
+        self.rows = self.plane.project(analysis.matrix[self.drawn])
+        self.weights = self.plane.project(analysis.map.weights_)
+
+    def figure(self) -> Figure:
+        analysis, found = self.analysis, self.analysis.finder
+        return net.data_space(
+            self.plane,
+            analysis.lattice,
+            self.weights,
+            self.rows,
+            analysis.rows.group[self.drawn],
+            mixture=found.mixture_,
+            alive=analysis.map.alive_,
+            marks=matrices.mode_discs(self.plane.shown(self.weights[found.modes_]), found.tentative_),
+        )
+
+    def isolines(self, neuron: int | None) -> Trace:
+        """Those of the slice through a neuron, or of the whole density."""
+        through = None if neuron is None else self.analysis.map.weights_[neuron]
+        box = net.bounds(self.rows, self.weights)
+        return net.isolines(self.plane, self.analysis.finder.mixture_, box, through)
+
+    def marks(self, neurons: list[int], rows: np.ndarray) -> dict[str, dict[str, list[float]]]:
+        """What assets/overlay.js adds for a selection: its rows, and a single neuron's kernel out to 2 SD."""
+        rows = rows[sample_indices(len(rows), _MOST_MARKED_ROWS)]
+        marks = {"rows": self.plane.project(self.analysis.matrix[rows])}
+        if len(neurons) == 1:
+            turn = np.linspace(0, 2 * np.pi, 49)
+            circle = np.column_stack([np.cos(turn), np.sin(turn) * (not self.plane.is_line)])
+            radius = 2 * self.analysis.finder.mixture_.widths[neurons[0]]
+            marks["kernel"] = self.weights[neurons[0]] + radius * circle
+        shown = {kind: self.plane.shown(at[np.isfinite(at).all(axis=1)]) for kind, at in marks.items()}
+        return {kind: {"x": compact(at[:, 0]), "y": compact(at[:, 1])} for kind, at in shown.items()}
+
+
+def data_space(analysis: Analysis) -> Figure:
+    return DataSpace(analysis).figure()
