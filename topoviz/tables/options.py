@@ -1,8 +1,12 @@
 """How a file is read: each guess that the user may overrule."""
 
-from dataclasses import dataclass
+import io
+from dataclasses import dataclass, field
+
+from topoviz.errors import InputError
 
 WHITESPACE = " "
+KINDS = ("number", "text")
 
 
 @dataclass(frozen=True)
@@ -11,10 +15,30 @@ class ReadOptions:
 
     encoding: str | None = None
     delimiter: str | None = None  # one character; a space means any run of spaces and tabs
-    decimal: str | None = None  # "." or ","
-    skip_rows: int | None = None  # lines above the table
-    header: bool | None = None  # whether the table's first row names its columns
-    footer_rows: int | None = None  # rows below the table, such as totals and notes
+    decimal: str | None = None  # "." or ",": settles numbers such as 1,234 that can be read both ways
+    skip_rows: int | None = None  # rows above the table, empty ones included
+    header_rows: int | None = None  # 0 for no column names
+    footer_rows: int | None = None  # totals and notes below the table, empty rows not counted
     sheet: str | None = None
     missing: tuple[str, ...] = ()  # further marks for "no value", such as "-999"
+    kinds: dict[str, str] = field(default_factory=dict)  # column name -> one of KINDS
     transpose: bool = False
+
+    def __post_init__(self) -> None:
+        marks = self.missing if isinstance(self.missing, list | tuple | set) else [self.missing]
+        object.__setattr__(self, "missing", tuple(str(mark).strip() for mark in marks))
+        if self.delimiter is not None and (len(self.delimiter.encode()) != 1 or self.delimiter in '"\r\n\0'):
+            raise InputError(
+                f"The delimiter must be one character such as , or ; and not {self.delimiter!r}."
+            )
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be a point or a comma, not {self.decimal!r}.")
+        for name in ("skip_rows", "header_rows", "footer_rows"):
+            if (rows := getattr(self, name)) is not None and (not isinstance(rows, int) or rows < 0):
+                raise InputError(f"The count of {name.replace('_', ' ')} must be 0 or more, not {rows!r}.")
+        if unknown := set(self.kinds.values()) - set(KINDS):
+            raise InputError(f"A column's kind is number or text, not {unknown.pop()!r}.")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"There is no text encoding called {self.encoding!r}.") from None

@@ -1,13 +1,38 @@
 """The one reader behind the library, the page and the command line."""
 
-from dataclasses import dataclass
+import lzma
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from topoviz import limits
+from topoviz.errors import InputError
+from topoviz.tables.body import keep_data_rows
+from topoviz.tables.columns import ambiguity, type_columns
+from topoviz.tables.delimited import TextFile
+from topoviz.tables.grid import Grid, Record, collect, flatten, split_rows
+from topoviz.tables.header import find_header
+from topoviz.tables.numbers import Spelled, bare_values
 from topoviz.tables.options import ReadOptions
-from topoviz.tables.typed import as_table
+from topoviz.tables.packing import format_of
+from topoviz.tables.parquet import read_parquet
+from topoviz.tables.som_files import declared_records
+from topoviz.tables.typed import unique_names
+from topoviz.tables.wording import count, listed, quoted
+from topoviz.tables.workbook import Workbook
+
+_TOP_ROWS, _TOP_CELLS = 500, 300_000
+_SAMPLE_CELLS = 20_000
 
 
 @dataclass(frozen=True)
@@ -19,13 +44,157 @@ class Reading:
     options: ReadOptions  # with the guesses filled in
     notices: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
-
-
-def read_file(path: str | Path, **options: Any) -> Reading:
-    table = as_table(pd.read_csv(path))
-    written = pd.read_csv(path, dtype=str, keep_default_na=False).set_axis(table.columns, axis=1)
-    return Reading(table, written, ReadOptions(**options))
+    partial: bool = False  # the file goes on past `most_cells`
 
 
 def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
-    return read_file(path, **options).table
+    """A file as a DataFrame of numbers and text. The options are those of `ReadOptions`.
+
+    Whatever had to be left out or settled by a guess is told in a warning.
+    """
+    reading = read_file(path, **options)
+    if reading.notices:
+        warnings.warn(" ".join([f"{Path(path).name}:", *reading.notices]), stacklevel=2)
+    return reading.table
+
+
+def read_file(path: str | Path, *, most_cells: int | None = None, **options: Any) -> Reading:
+    """Like `read_table`, with all that was found out. `most_cells` stops early, for a preview."""
+    path, asked = Path(path).expanduser(), ReadOptions(**options)
+    try:
+        return _read(path, asked, None if asked.transpose else most_cells)
+    except UnicodeError as error:
+        encoding = getattr(error, "encoding", asked.encoding)
+        raise InputError(f"The file has bytes that are not {encoding} text. Choose its encoding.") from None
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"The file is damaged or was cut short ({error}).") from None
+
+
+def _read(path: Path, options: ReadOptions, most_cells: int | None) -> Reading:
+    match format_of(path):
+        case "parquet":
+            table, written, partial = read_parquet(path, most_cells)
+            if not (options.missing or options.kinds or options.transpose):
+                return Reading(table, written, options, partial=partial)
+            cells = [pa.chunked_array(pa.array(written.get(name, table[name]))) for name in table.columns]
+            grid = Grid([pc.cast(column, pa.large_string()).fill_null("") for column in cells])
+            reading = _from_grid(grid, table.columns.tolist(), replace(options, decimal="."), [])
+            return replace(reading, options=options, partial=partial)
+        case "workbook":
+            book = Workbook(path, options)
+            options = replace(options, sheet=book.sheet, decimal=book.decimal)
+            reading = _from_records(book.records(), options, most_cells)
+            chosen = [f"Read the sheet {quoted(book.sheet)}, one of {len(book.sheets)}."] * (
+                len(book.sheets) > 1
+            )
+            return replace(reading, sheets=book.sheets, notices=(*chosen, *reading.notices))
+    text = TextFile(path, options)
+    options = replace(options, encoding=text.encoding)
+    if declared := declared_records(text, options):
+        return replace(_from_records(*declared, most_cells), options=options)
+    return _from_records(text.records(), replace(options, delimiter=text.delimiter), most_cells, text)
+
+
+def _from_records(
+    records: Iterator[Record], options: ReadOptions, most_cells: int | None, text: TextFile | None = None
+) -> Reading:
+    top = _top_records(records, (options.skip_rows or 0) + (options.header_rows or 0))
+    header = find_header([record.cells for record in top], options)
+    names, first, width = header.names, header.skip_rows + header.header_rows, len(header.names)
+    limits.check_shape(1, width)
+    if not width or first >= len(top):
+        raise InputError("The file has no rows of data. It holds only column names.")
+
+    most_rows = max(len(top), most_cells // width) if most_cells else None
+    grid = text.regular_grid(top[first].line, width) if text and not most_cells else None
+    if grid is None:
+        grid = collect(islice(chain(top[first:], records), most_rows), width)
+    partial = bool(most_cells) and next(records, None) is not None
+    n_footer, notices = keep_data_rows(grid, names, replace(options, footer_rows=0) if partial else options)
+
+    if titles := [cell for record in top[: header.skip_rows] for cell in record.cells if cell.strip()]:
+        notices.insert(
+            0, f"Skipped {count(header.skip_rows, 'row')} above the table, starting {quoted(titles[0])}."
+        )
+    if header.header_rows != 1 and options.header_rows is None:
+        found = (
+            f"The first {header.header_rows} rows name the columns."
+            if header.header_rows
+            else "The first row is data, not column names."
+        )
+        notices.insert(0, found)
+    options = replace(
+        options, skip_rows=header.skip_rows, header_rows=header.header_rows, footer_rows=n_footer
+    )
+    return replace(_from_grid(grid, names, options, notices), partial=partial)
+
+
+def _top_records(records: Iterator[Record], extra: int) -> list[Record]:
+    top, n_cells = [], 0
+    for record in islice(records, _TOP_ROWS + extra):
+        top.append(record)
+        limits.check_shape(1, len(record.cells) - 1)
+        if (n_cells := n_cells + len(record.cells)) > _TOP_CELLS and len(top) > 20 + extra:
+            break
+    return top
+
+
+def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list[str]) -> Reading:
+    used = [
+        at
+        for at, name in enumerate(names)
+        if name or len(Grid([grid.columns[at]]).matching([""])) < len(grid)
+    ]
+    columns, names = [grid.columns[at] for at in used], [names[at] for at in used]
+    grid.columns.clear()
+    if options.transpose:
+        columns, names, dropped = _transpose(columns, names)
+        notices += [f"Left out when transposing, as they hold text: {listed(dropped)}."] * bool(dropped)
+    row_names = not names[0] and any(names) and pc.count_distinct(columns[0]).as_py() == len(columns[0])
+    names = unique_names(["row", *names[1:]] if row_names else names)
+    if unknown := sorted(set(options.kinds) - set(names) - {"label"}):
+        raise InputError(f"The table has no column {listed(unknown)}.")
+
+    options = replace(options, decimal=options.decimal or _decimal_of_file(columns, names, options))
+    kinds = {names[0]: "text"} | options.kinds if row_names else options.kinds
+    table, written, remarks = type_columns(columns, names, replace(options, kinds=kinds))
+    return Reading(table, written, options, (*notices, *remarks))
+
+
+def _transpose(
+    columns: list[pa.ChunkedArray], names: list[str]
+) -> tuple[list[pa.ChunkedArray], list[str], list[str]]:
+    """The first column names the new columns, unless it holds measurements. Other text has no place."""
+    n_rows = len(columns[0])
+    limits.check_shape(len(columns), n_rows)
+    starts = flatten([column.slice(0, 20) for column in columns])
+    values, words = (part.reshape(len(columns), -1) for part in bare_values(starts.to_pylist()))
+    text = words.mean(axis=1) > 0.5
+    ids = (values[0] % 1 == 0).all() and pc.count_distinct(columns[0]).as_py() == n_rows and any(names)
+    naming = text[0] or ids
+    kept = [at for at in range(int(naming), len(columns)) if not text[at]]
+    if not kept:
+        raise InputError("There are no columns of numbers to transpose.")
+    turned = split_rows(flatten([columns[at] for at in kept]), n_rows)
+    new_names = [name.strip() for name in columns[0].to_pylist()] if naming else [""] * n_rows
+    if any(names):
+        turned, new_names = [pa.array([names[at] for at in kept], starts.type), *turned], ["", *new_names]
+    dropped = [names[at] for at in np.flatnonzero(text) if at]
+    return [pa.chunked_array([column]) for column in turned], new_names, dropped
+
+
+def _decimal_of_file(columns: list[pa.ChunkedArray], names: list[str], options: ReadOptions) -> str | None:
+    """The mark in the columns that are mostly numbers, which settles those that can be read both ways."""
+    columns, n_rows = columns[:200], len(columns[0])
+    rows = np.arange(0, n_rows, max(1, n_rows * len(columns) // _SAMPLE_CELLS))
+    cells = flatten([column.take(rows) for column in columns])
+    numeric = Spelled.of(cells).is_number.reshape(len(columns), -1).mean(axis=1) > 0.3
+    positions = np.flatnonzero(np.repeat(numeric, len(rows)))
+    spelled = Spelled.of(cells.take(positions))
+    # Where semicolons part the cells, 1.234 is as likely a thousand as not.
+    if not spelled.decimal and spelled.is_ambiguous.any() and options.delimiter == ";":
+        at = positions[spelled.is_ambiguous][0]
+        raise InputError(ambiguity(cells[at].as_py(), names[at // len(rows)]))
+    return spelled.decimal

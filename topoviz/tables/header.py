@@ -1,0 +1,181 @@
+"""Where a table starts: past any titles, at its column names if it has some."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from topoviz.errors import InputError
+from topoviz.tables.numbers import bare_values
+from topoviz.tables.options import ReadOptions
+
+_COLUMNS_LOOKED_AT = 200
+_COMMENT_STARTS = ("#", "!", "%", "@", "//", "sep=", "```")
+_MOST_HEADER_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Header:
+    skip_rows: int
+    header_rows: int
+    names: list[str]  # one for each column; "" where there is none
+
+
+class _Top:
+    """The first rows of a file, and what kind of thing each cell holds."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        width = max(1, min(_COLUMNS_LOOKED_AT, max(map(len, rows))))
+        self.rows = rows
+        self.cells = np.array(
+            [[cell.strip() for cell in (row[:width] + [""] * width)[:width]] for row in rows], object
+        )
+        values, words = bare_values(self.cells.ravel().tolist())
+        self.values, self.words = values.reshape(-1, width), words.reshape(-1, width)
+        self.numbers = ~np.isnan(self.values)
+        self.filled = (self.cells != "").sum(axis=1)
+        self.used = np.flatnonzero([any(map(str.strip, row)) for row in rows])
+        if not len(self.used):
+            raise InputError("The file has no values.")
+        # The later rows are surely data, but for a footer.
+        self.body = self.used[len(self.used) // 2 :]
+        self.numeric = self.numbers[self.body].sum(axis=0) > self.words[self.body].sum(axis=0)
+        lengths = Counter(len(rows[row]) for row in self.body)
+        self.length = max(lengths, key=lambda length: lengths[length] * min(length, 3))
+
+    def is_title(self, row: int) -> bool:
+        """Too sparse to name the columns, and not a row of data with gaps."""
+        if self.filled[row] == 0 or self.is_comment(row):
+            return True
+        usual = np.quantile(self.filled[self.body], 0.75, method="higher")
+        if self.filled[row] > usual / 2 or (usual <= 2 and not self.cells[row, 0] and self.filled[row]):
+            return False
+        whole = len(self.rows[row]) >= self.length
+        below = self.used[self.used > row][:10]
+        names_follow = any(self.has_names(other) and self.filled[other] > usual / 2 for other in below)
+        return names_follow or not (whole and self.numbers[row, self.numeric].any())
+
+    def is_comment(self, row: int) -> bool:
+        if not self.cells[row, 0].startswith(_COMMENT_STARTS) or not self.words[row, 0]:
+            return False
+        # The last comment names the columns if it has a word for each and no other row does.
+        below = self.used[self.used > row]
+        if len(below) and self.cells[below, 0][-1][:1] == self.cells[row, 0][0] and self.filled[row] > 1:
+            return False  # not a comment at all: the rows start so, as colours such as #ff0000 do
+        fits = len(self.rows[row]) - (self.cells[row, 0] == "#") in (self.length, self.length - 1)
+        last = len(below) and not self.cells[below[0], 0].startswith(_COMMENT_STARTS)
+        return not (fits and last and self.filled[row] > 1 and not self.has_names(below[0]))
+
+    def novel(self, row: int) -> np.ndarray:
+        """Which of a row's cells are not seen again in their column, but for repeats of the whole row."""
+        below = self.cells[row + 1 :]
+        return ~(below[(below != self.cells[row]).any(axis=1)] == self.cells[row]).any(axis=0)
+
+    def has_names(self, row: int) -> bool:
+        return bool((self.words[row] & self.numeric & self.novel(row)).any()) or self.has_number_names(row)
+
+    def has_number_names(self, row: int) -> bool:
+        """Years, wavelengths or 0, 1, 2: they run in order, in a way that the rows below don't."""
+        columns = self.numbers[row] & self.numeric
+        names, others = self.values[row, columns], self.values[self.body[self.body > row]][:, columns]
+        if not len(names) or not len(others):
+            return False
+
+        def in_order(values: np.ndarray) -> np.ndarray:
+            steps = np.diff(values, axis=-1)
+            return (steps > 0).all(axis=-1) | (steps < 0).all(axis=-1)
+
+        def years(values: np.ndarray) -> np.ndarray:
+            return ((values % 1 == 0) & (values >= 1700) & (values <= 2100)).all(axis=-1)
+
+        def counting(values: np.ndarray) -> np.ndarray:
+            return (np.diff(values, axis=-1) == 1).all(axis=-1) & (values[..., 0] <= 1)
+
+        beside_name = bool(self.words[row].any()) or not self.cells[row, 0]
+        whole_below = bool((np.nan_to_num(others) % 1 == 0).all())
+        tests = [
+            (years, len(names) > 1 or beside_name),
+            (counting, len(names) > (3 if whole_below else 1) and names[0] in (0, 1)),
+            (in_order, len(names) > 7),
+        ]
+        if not self.cells[row, 0] and (self.cells[self.body, 0] != "").all() and columns[1:].all():
+            return bool(in_order(names)) and len(names) > 1
+        return bool(in_order(names)) and any(
+            enough and test(names) and test(others).mean() < 0.1 for test, enough in tests
+        )
+
+    def continues_header(self, row: int) -> bool:
+        """Units or a second level of names, and not a first row of data with words for its numbers."""
+        words = self.words[row] & self.numeric
+        if self.numbers[row, self.numeric].any():
+            return self.has_number_names(row) and self.words[row].any()
+        if not words.any() or not self.novel(row)[self.words[row]].all():
+            return False
+        text_filled = (self.cells[row, ~self.numeric] != "").any()
+        bracketed = all(cell[0] in "([" for cell in self.cells[row, words])
+        return bracketed or len(set(self.cells[row, words])) > 1 or (len(words) > 1 and not text_filled)
+
+
+def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
+    if options.skip_rows and not any(map(any, rows[options.skip_rows :])):
+        raise InputError(f"Nothing is left below the {options.skip_rows:,} rows to skip.")
+    top = _Top(rows)
+    start = _first_row(top) if options.skip_rows is None else options.skip_rows
+    n_rows = options.header_rows
+    if n_rows is None:
+        n_rows = int(_is_header(top, start))
+        most = 1 if options.transpose else _MOST_HEADER_ROWS
+        while 0 < n_rows < most and start + n_rows < len(rows) - 1 and top.continues_header(start + n_rows):
+            n_rows += 1
+    return Header(start, n_rows, _names(top, start, n_rows))
+
+
+def _first_row(top: _Top) -> int:
+    start = next((row for row in top.used if not top.is_title(row)), top.used[0])
+    # Details of an export can be as wide as a narrow table; an empty row then sets them apart.
+    for row in top.used[(top.used > start) & (top.used < top.body[0])]:
+        if top.filled[row - 1] == 0 and top.filled[row] >= top.filled[start:row].max():
+            words = top.words[row, top.numeric]
+            above = top.numbers[start:row, top.numeric].all(axis=1).mean() if len(words) else 1
+            if top.has_names(row) and above <= 0.5 and (words.all() or top.has_number_names(row)):
+                return int(row)
+    return int(start)
+
+
+def _is_header(top: _Top, row: int) -> bool:
+    if len(top.used) == 1:
+        return bool(top.words[row].any())
+    if top.has_names(row):
+        return True
+    if top.numbers[row, top.numeric].any():
+        return False
+    return bool(top.words[row].any() and top.novel(row)[top.words[row]].mean() > 0.5)
+
+
+def _names(top: _Top, start: int, n_rows: int) -> list[str]:
+    levels = [[" ".join(cell.split()) for cell in row] for row in top.rows[start : start + n_rows]]
+    data = [row for row in top.rows[start + n_rows :] if any(row)]
+    lengths = Counter(map(len, data))
+    length = max(lengths, key=lambda n: lengths[n] * min(n, 3), default=0)
+    if not levels:
+        return [""] * length
+    first = levels[0]
+    if first[:1] in (["#"], ["%"]) and len(first) == length + 1:
+        del first[0]
+    elif len(first) > 1 and first[0].startswith("# ") and not first[0].startswith("# of"):
+        first[0] = first[0][2:]  # as numpy.savetxt writes it
+    if len(first) == length - 1 and len(lengths) == 1 and any(row[-1].strip() for row in data):
+        if len({row[0] for row in data}) == len(data) and not any(
+            "." in row[0] for row in data[:1] if row[0][:1].isdigit()
+        ):
+            first.insert(0, "")  # R leaves out the name of the row names
+    width = max(map(len, levels))
+    levels = [level + [""] * (width - len(level)) for level in levels]
+    best = max(levels, key=lambda level: len(set(level) - {""}))
+    repeated = {name for name, times in Counter(best).items() if times > 1 or not name}
+    if len(levels) == 1:
+        return best
+    return [
+        " ".join(filter(None, parts)) if name in repeated else name
+        for name, *parts in zip(best, *levels, strict=True)
+    ]

@@ -1,0 +1,135 @@
+"""Numbers as people write them, and the marks for "no value". All work is on whole arrays of cells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# In a column of text, words such as "None" and "-" may well be answers.
+MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?", "."]
+_MORE_MARKS = (
+    "na n.a. n.a n/d nd n.d. k.a. none nil null nan missing unknown - -- --- – — .. ... … : * _ "
+    "#div/0! #value! #ref! #name? #num! #null! #nv #n/a n/a"
+)
+MISSING_NUMBER = sorted(
+    {*MISSING_TEXT, *(case(mark) for mark in _MORE_MARKS.split() for case in (str, str.upper, str.title))}
+)
+
+_PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|Rs\.?|kr\.?)"
+_SPELLED = (
+    rf"^(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner_sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<inner_end>[-)]?)"
+    r" ?(?P<unit>(?:[%‰\p{Sc}]|[°\pL][\pL/°.]{0,7}[23]?)?)(?P<end>[-)]?)$"
+)
+_GROUPED = r"[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"  # the second is India's way
+_WITH_POINT = rf"^(?:{_GROUPED.format(',')}|\d*)(?:\.\d*)?$"
+_WITH_COMMA = rf"^(?:{_GROUPED.format('.').partition('|')[0]}|\d*)(?:,\d+)?$"
+
+
+def mask(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def is_missing(cells: pa.Array, marks: list[str]) -> np.ndarray:
+    return mask(pc.is_in(cells, pa.array(marks, cells.type)))
+
+
+def _floats(cells: pa.Array, wanted: np.ndarray | None = None) -> np.ndarray:
+    if wanted is not None:
+        cells = pc.if_else(wanted, cells, None)
+    return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def plain_numbers(cells: pa.Array, decimal: str, marks: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The quick reading: bare numbers, NaN elsewhere, and which cells are neither those nor marks."""
+    digits = cells
+    if decimal == ",":
+        digits = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+    nothing_odd = np.zeros(len(cells), bool)
+    # A cast that fails is slow, so a glance at the cells comes first.
+    glance = digits.take(np.arange(0, len(digits), max(1, len(digits) // 500)))
+    bare = mask(pc.match_substring_regex(glance, _PLAIN))
+    if bare.all():
+        try:
+            return _floats(digits), nothing_odd
+        except pa.ArrowInvalid:
+            pass
+    missing = is_missing(pc.utf8_trim_whitespace(cells), marks)
+    digits = pc.utf8_trim_whitespace(digits)
+    if bare.any():
+        try:
+            return _floats(digits, ~missing), nothing_odd
+        except pa.ArrowInvalid:
+            pass
+    plain = mask(pc.match_substring_regex(digits, _PLAIN))
+    return _floats(digits, plain), ~plain & ~missing
+
+
+@dataclass(frozen=True)
+class Spelled:
+    """Cells read with signs, separators, currencies and units. NaN where a reading doesn't hold."""
+
+    with_point: np.ndarray
+    with_comma: np.ndarray
+    units: pa.Array
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> "Spelled":
+        if not pc.all(pc.string_is_ascii(cells)).as_py():
+            cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "’", "'")
+            cells = pc.replace_substring_regex(cells, "[−–]", "-")
+        found = pc.extract_regex(pc.utf8_trim_whitespace(cells), _SPELLED)
+        part = dict(zip(found.type.names, found.flatten(), strict=True))
+
+        def joined(*pieces: pa.Array) -> pa.Array:
+            return pc.binary_join_element_wise(*pieces, pa.scalar("", cells.type))
+
+        signs = joined(part["sign"], part["inner_sign"], part["inner_end"], part["end"])
+        sign = np.where(
+            is_missing(signs, ["-", "()"]), -1.0, np.where(is_missing(signs, ["", "+"]), 1, np.nan)
+        )
+
+        def read(pattern: str, thousands: str) -> np.ndarray:
+            digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], thousands, ""), ",", ".")
+            valid = mask(pc.match_substring_regex(part["digits"], pattern))
+            return sign * _floats(joined(digits, part["exponent"]), valid)
+
+        return cls(
+            read(_WITH_POINT, "[, ']"), read(_WITH_COMMA, "[. ']"), joined(part["currency"], part["unit"])
+        )
+
+    @property
+    def is_number(self) -> np.ndarray:
+        return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+
+    @property
+    def is_ambiguous(self) -> np.ndarray:
+        return np.abs(self.with_point - self.with_comma) > 0
+
+    @property
+    def decimal(self) -> str | None:
+        """The mark that most of the cells that can be read in only one way use."""
+        point, comma = np.isnan(self.with_comma).sum(), np.isnan(self.with_point).sum()
+        return None if point == comma else "." if point > comma else ","
+
+    def values(self, decimal: str) -> np.ndarray:
+        first, second = (self.with_point, self.with_comma)[:: 1 if decimal == "." else -1]
+        return np.where(np.isnan(first), second, first)
+
+
+def decimal_mark(cells: pa.Array) -> str | None:
+    return Spelled.of(cells).decimal
+
+
+def bare_values(cells: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For telling names from data: each cell's number (NaN for "15min"), and whether it is a word."""
+    array = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
+    spelled = Spelled.of(array)
+    named = mask(pc.match_substring_regex(spelled.units, r"^[°\pL]")) & ~mask(
+        pc.match_substring_regex(spelled.units, rf"^{_CURRENCY}$")
+    )
+    values = np.where(named, np.nan, spelled.values(spelled.decimal or "."))
+    infinite = mask(pc.match_substring_regex(array, _PLAIN))
+    return values, np.isnan(values) & ~infinite & ~is_missing(array, MISSING_NUMBER)

@@ -1,0 +1,86 @@
+"""Spreadsheets: a sheet's cells as the text that a CSV of it would hold."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from topoviz import limits
+from topoviz.errors import InputError
+from topoviz.tables.grid import Record
+from topoviz.tables.numbers import decimal_mark
+from topoviz.tables.options import ReadOptions
+from topoviz.tables.wording import listed, quoted
+
+_FIRST_ROWS = 200
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
+
+class Workbook:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        if zipfile.is_zipfile(path):
+            _check_extent(path)
+        try:
+            with path.open("rb") as file:
+                book = CalamineWorkbook.from_filelike(file)
+            worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            self.sheets = tuple(sheet.name for sheet in worksheets)
+            if options.sheet not in (None, *self.sheets):
+                raise InputError(
+                    f"There is no sheet {quoted(str(options.sheet))}, only {listed(self.sheets, 10)}."
+                )
+            visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+            sheets = [
+                book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)
+            ]
+        except CalamineError as error:
+            raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+        sizes = [sheet.height * sheet.width for sheet in sheets]
+        if not any(sizes):
+            raise InputError("The sheet is empty.")
+        # The first that is not just a cover or notes beside the largest.
+        self._sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 4)
+        self.sheet = self._sheet.name
+        limits.check_shape(self._sheet.height - 1, self._sheet.width)
+        first_cells = chain.from_iterable(islice(self._sheet.iter_rows(), _FIRST_ROWS))
+        typed_in = pa.array([cell for cell in first_cells if isinstance(cell, str)], pa.string())
+        self.decimal = options.decimal or decimal_mark(typed_in) or "."
+
+    def records(self) -> Iterator[Record]:
+        for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+            yield Record(line, [self._text(cell) for cell in row])
+
+    def _text(self, cell: object) -> str:
+        if isinstance(cell, float):
+            return repr(cell).removesuffix(".0").replace(".", self.decimal)
+        if isinstance(cell, bool):
+            return str(cell).upper()
+        return str(getattr(cell, "value", cell))  # an error's value is its text, such as #DIV/0!
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far out could use up all memory."""
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as part:
+                start = part.read(2000)
+                declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start)
+                if declared and _column_number(declared[1]) * int(declared[2]) <= limits.MAX_CELLS:
+                    continue
+                # The declared extent counts cells that are only formatted, so look for the filled ones.
+                height = width = 0
+                for chunk in chain([start], iter(lambda: part.read(1 << 22), b"")):
+                    if cells := _FILLED_CELL.findall(chunk):
+                        height = max(height, int(cells[-1][1]))
+                        width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+                        limits.check_shape(height - 1, width)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
