@@ -116,6 +116,7 @@ multiply_add = _operation(_llvm("fmuladd"))  # a * b + c
 absolute = _operation(_llvm("fabs"))
 copy_sign = _operation(_llvm("copysign"))
 floor = _operation(_llvm("floor"))
+square_root = _operation(_llvm("sqrt"))
 smallest_lane = _operation(_llvm("vector.reduce.fmin", ir.FloatType(), fastmath=("nnan",)), types.float32)
 # a < b ? yes : no, and so `no` where either is NaN
 where_less = _operation(lambda ir_, a, b, yes, no: ir_.select(ir_.fcmp_ordered("<", a, b), yes, no))
@@ -139,6 +140,16 @@ def trailing_zeros(_: Any, bits: Any) -> Any:
         return builder.cttz(args[0], cgutils.true_bit)
 
     return types.int64(types.int64), build
+
+
+def _add_lanes(builder: Any, vector: Any) -> Any:
+    signature = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _FLOATS])
+    name = f"llvm.vector.reduce.fadd.v{LANES}f32"
+    function = cgutils.get_or_insert_function(builder.module, signature, name)
+    return builder.call(function, [ir.FloatType()(0), vector], fastmath=("reassoc",))
+
+
+sum_of_lanes = _operation(_add_lanes, types.float32)
 
 
 @inline
@@ -173,6 +184,16 @@ def signed_power(base: Any, power: Any, log2_factor: Any) -> Any:
     bow = multiply_add(multiply_add(splat(0.0782), part, splat(0.2261)), part, splat(-0.3043))
     result = number_as_bits(multiply_add(bow, part, octaves) * splat(2.0**23))
     return where_less(splat(0.0), size, copy_sign(result, base), splat(0.0))
+
+
+@inline
+def log2(value: Any) -> Any:
+    """log2 of a positive, normal number. Near 1 it keeps its relative precision, so high powers do too."""
+    whole = floor(multiply_add(bits_as_number(value), splat(2.0**-23), splat(0.58 - 127)))
+    octave = number_as_bits(multiply_add(whole, splat(2.0**23), splat(127 * 2.0**23)))
+    s = (value - octave) / (value + octave)  # ln(value / octave) = 2 artanh s
+    series = multiply_add(multiply_add(splat(0.5989786), s * s, splat(0.9614706)), s * s, splat(2.8853913))
+    return multiply_add(series, s, whole)
 
 
 def aligned(shape: tuple[int, ...], fill: float) -> np.ndarray:
