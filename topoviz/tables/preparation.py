@@ -9,7 +9,7 @@ import pandas as pd
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.tables.roles import ROLES, bands, guess_label, guess_roles, varies
+from topoviz.tables.roles import ROLES, Guess, bands, guess_label, guess_roles, varies
 from topoviz.tables.scaling import SCALINGS, centre_and_spread, log_scale, log_units, undo_log_scale
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.wording import count, listed, quoted
@@ -59,9 +59,12 @@ class Preparation:
     notices: list[str]
 
     @classmethod
-    def fit(cls, table: pd.DataFrame, choices: Choices | None = None) -> Self:
+    def fit(
+        cls, table: pd.DataFrame, choices: Choices | None = None, guesses: dict[str, Guess] | None = None
+    ) -> Self:
+        """`guesses` are those of `guess_roles`, for a caller that has them already."""
         choices = choices or Choices()
-        roles, label, notices = _settle_roles(table, choices)
+        roles, label, notices = _settle_roles(table, choices, guesses or guess_roles(table))
         trained = np.array([role == "train" for role in roles.values()])
         numeric = is_numeric(table)
         candidates = table.columns[trained & numeric].tolist()
@@ -189,14 +192,15 @@ def _not_numbers(column: pd.Series) -> list[str]:
     return column[pd.to_numeric(column, errors="coerce").isna()].dropna().unique().tolist()
 
 
-def _settle_roles(table: pd.DataFrame, choices: Choices) -> tuple[dict[str, str], str | None, list[str]]:
+def _settle_roles(
+    table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess]
+) -> tuple[dict[str, str], str | None, list[str]]:
     """The user's choices laid over the guesses, with a notice for each kind of number left out by a guess."""
     named = [*choices.roles, *choices.log, *choices.weights, *filter(None, [choices.label])]
     if unknown := [name for name in dict.fromkeys(named) if name not in table.columns]:
         raise InputError(f"The table has no column {listed(unknown)}. It has {listed(table.columns, 12)}.")
     if len(table) < 2 or (table.iloc[1].equals(table.iloc[0]) and table.duplicated().iloc[1:].all()):
         raise InputError("The table has too few distinct rows: a map needs at least two.")
-    guesses = guess_roles(table)
     label = guess_label(table, guesses) if choices.label is None else choices.label or None
     roles = {name: guess.role for name, guess in guesses.items()}
     if "name" in choices.roles.values():

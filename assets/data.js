@@ -1,0 +1,69 @@
+// Streams a chosen or dropped file to the server. Dash's own upload would hold it all in memory, twice.
+(() => {
+  const chooser = Object.assign(document.createElement("input"), { type: "file", id: "file-chooser", hidden: true });
+  const requests = new Map(); // store id -> the upload under way
+  let choosingFor = null;
+
+  const zoneAt = (element) => element.closest?.(".drop-zone") ?? document.querySelector(".drop-zone.whole-page");
+
+  function send(file, zone) {
+    if (!file || !zone) return;
+    const store = zone.value;
+    const tell = (data) => dash_clientside.set_props(store, { data });
+    const progress = (props) => dash_clientside.set_props(`${store}-progress`, props);
+    const finish = (answer) => {
+      progress({ hidden: true });
+      tell(answer);
+    };
+    requests.get(store)?.abort();
+    const request = new XMLHttpRequest();
+    requests.set(store, request);
+
+    const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
+    const limit = Number(zone.dataset.limit);
+    if (!file.size) return finish({ error: `${file.name} is empty.` });
+    if (file.size > limit) return finish({ error: `${file.name} is larger than the limit of ${limit / 1e6} MB.` });
+    request.open("POST", `${prefix}upload?name=${encodeURIComponent(file.name)}`);
+    request.setRequestHeader("Content-Type", "application/octet-stream");
+    request.responseType = "json";
+    request.upload.onprogress = (event) => progress({ value: String(event.loaded / file.size) });
+    request.onload = () => finish(request.response ?? { error: `The server refused ${file.name} (HTTP ${request.status}).` });
+    request.onerror = () => finish({ error: `The upload of ${file.name} broke off. Try again.` });
+    progress({ hidden: false, value: "0" });
+    tell({ sending: file.name });
+    request.send(file);
+  }
+
+  function highlight(zone) {
+    document.querySelectorAll(".drop-zone").forEach((each) => each.toggleAttribute("data-over", each === zone));
+  }
+
+  document.body.append(chooser);
+  chooser.addEventListener("change", () => {
+    send(chooser.files[0], choosingFor ?? zoneAt(document.body));
+    choosingFor = null;
+    chooser.value = ""; // so that the same file can be chosen again
+  });
+  document.addEventListener("click", (event) => {
+    const zone = event.target.closest?.(".drop-zone");
+    if (!zone) return;
+    choosingFor = zone;
+    chooser.click();
+  });
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    highlight(zoneAt(event.target));
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || highlight(null));
+  document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    highlight(null);
+    if (!event.target.closest?.("#data-dialog")) send(event.dataTransfer.files[0], zoneAt(event.target));
+  });
+  document.addEventListener("keydown", (event) => {
+    const listOpen = document.querySelector(".dash-dropdown-content");
+    if (event.key === "Escape" && !listOpen) document.querySelector("#data-dialog:not([hidden]) #data-done")?.click();
+  }, true);
+})();

@@ -1,0 +1,26 @@
+"""The ids within the data picker."""
+
+from typing import Any
+
+DRAFT = "data-draft"  # see draft.Draft
+UPLOAD = "data-upload"
+SOURCE = "data-source"
+LABEL = "data-label"
+DIALOG = "data-dialog"
+SEARCH = "data-search"
+PAGE = "data-page"
+SCALING = "data-scaling"
+
+
+def option(name: Any) -> dict[str, Any]:
+    """The control for one of the `ReadOptions`."""
+    return {"type": "data-option", "name": name}
+
+
+def column(setting: Any, position: Any) -> dict[str, Any]:
+    """The control for a column's "kind", "role", "log" or "weight"."""
+    return {"type": "data-column", "setting": setting, "position": position}
+
+
+def bulk(role: Any) -> dict[str, Any]:
+    return {"type": "data-bulk", "role": role}
