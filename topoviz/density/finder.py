@@ -1,0 +1,226 @@
+"""`ModeFinder`: a map, its density and raw peaks, and the groups that the rows support."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from topoviz.density import peaks
+from topoviz.density.anchors import group_rows, valleys_between
+from topoviz.density.grouping import Branch, Grouping, Placement
+from topoviz.density.sample import Sample
+from topoviz.density.valley import STRENGTHS, Valley
+from topoviz.distances import nearest
+from topoviz.errors import InputError
+from topoviz.maps import METHODS
+from topoviz.maps.base import TopographicMap
+from topoviz.mixture import KernelMixture
+from topoviz.parallel import single_threaded_blas
+from topoviz.training.trainer import Observer
+from topoviz.validation import checked_rows
+
+DEFAULT_METHOD = "batch-som"
+
+
+class ModeFinder(ClusterMixin, BaseEstimator):
+    """Groups of rows with valleys between them, each with its mode on a topographic map.
+
+    Parameters
+    ----------
+    map : the map to train, which is cloned. None takes the one that does best.
+    n_groups : None takes as many as the evidence supports, tentative ones included.
+    kernel : "variable" or "fixed" widths for the density.
+    climb : hill climbing over the "lattice" or over the nearest "weights".
+    random_state : the same seed gives the same result. It also seeds a map that has no seed.
+
+    Attributes
+    ----------
+    map_, mixture_ : the fitted map and its density estimate.
+    log_density_, uphill_ : for each neuron, its density and the next neuron on its climb.
+    peaks_ : the neurons at which climbs end, densest first. Many may be noise.
+    modes_ : one neuron for each group. Group 0 is the largest.
+    labels_, neuron_labels_ : the group of each training row, and of each neuron (-1 if pruned).
+    tentative_ : for each group, whether less than a clear valley parts it from some other.
+    n_groups_, supported_groups_, firm_groups_, max_groups_ : how many groups there are now, with
+        tentative valleys, with clear ones only, and at the foot of the merge tree.
+    """
+
+    def __init__(
+        self,
+        map: TopographicMap | None = None,
+        n_groups: int | None = None,
+        kernel: str = "variable",
+        climb: str = "lattice",
+        random_state: Any = None,
+    ) -> None:
+        self.map = map
+        self.n_groups = n_groups
+        self.kernel = kernel
+        self.climb = climb
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
+        """Train a map on X, in which NaN marks a gap, and find the groups. The map calls `observer`."""
+        _check_count(self.n_groups)
+        untrained = METHODS[DEFAULT_METHOD].estimator() if self.map is None else clone(self.map)
+        if untrained.random_state is None:
+            untrained.set_params(random_state=self.random_state)
+        return self.fit_map(untrained.fit(X, observer=observer), X)
+
+    def fit_map(self, fitted_map: TopographicMap, X: Any) -> Self:
+        """Find the groups in X, given a map already trained on it."""
+        _check_count(self.n_groups)
+        check_is_fitted(fitted_map, "weights_")
+        mixture = fitted_map.mixture(X, self.kernel)
+        self._set_density(fitted_map, mixture)
+        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
+        X = checked_rows(self, X)
+        with single_threaded_blas():
+            sample = Sample.of(fitted_map, X, self.seed_)
+            self.grouping_, self._row_leaves = group_rows(sample, fitted_map.space_.encode(X), fitted_map)
+        return self._cut()
+
+    def _set_density(self, fitted: TopographicMap, mixture: KernelMixture) -> None:
+        self.map_, self.mixture_, self.n_features_in_ = fitted, mixture, fitted.n_features_in_
+        vars(self).pop("feature_names_in_", None)
+        if hasattr(fitted, "feature_names_in_"):
+            self.feature_names_in_ = fitted.feature_names_in_
+        self.log_density_ = mixture.log_density(fitted.weights_)
+        links = peaks.climbing_links(self.climb, fitted.lattice_, fitted.state_.weights, fitted.alive_)
+        self.uphill_ = peaks.uphill(self.log_density_, links, fitted.alive_)
+        self.peaks_ = peaks.peaks(self.uphill_, self.log_density_, fitted.alive_)
+
+    def _cut(self) -> Self:
+        """Set all that depends on the count of groups. A count beyond `max_groups_` is refused."""
+        grouping = self.grouping_
+        self.max_groups_ = len(grouping.leaf_rows)
+        self.supported_groups_ = grouping.count_with("tentative")
+        self.firm_groups_ = grouping.count_with("clear")
+        self.n_groups_ = int(self.n_groups or self.supported_groups_)
+        if self.n_groups_ > self.max_groups_:
+            raise InputError(
+                f"This table and map can be cut into at most {self.max_groups_} groups, not {self.n_groups_}."
+            )
+        self._leaf_groups = grouping.leaf_groups(self.n_groups_)
+        self.tentative_ = grouping.tentative(self.n_groups_)
+        self.neuron_labels_ = self._label_neurons()
+        best_first = np.lexsort((-self.log_density_, ~np.isin(np.arange(len(self.uphill_)), self.peaks_)))
+        ranked = self.neuron_labels_[best_first]
+        self.modes_ = np.array([best_first[ranked == group][0] for group in range(self.n_groups_)])
+        vars(self).pop("labels_", None)
+        if self._row_leaves is not None:
+            self.labels_ = self._leaf_groups[self._row_leaves]
+        return self
+
+    def _label_neurons(self) -> np.ndarray:
+        """A group too small to lead in any neuron takes the nearest one that another group can spare."""
+        grouping, alive = self.grouping_, self.map_.alive_
+        labels = np.where(alive, self._leaf_groups[grouping.neuron_leaves], -1)
+        for group in np.setdiff1d(np.arange(self.n_groups_), labels):
+            spare = alive & (np.bincount(labels[alive])[labels] > 1)
+            anchors = grouping.anchors[self._leaf_groups[grouping.anchor_leaves] == group]
+            neurons, squared = nearest(anchors, self.map_.state_.weights, spare)
+            labels[neurons[squared.argmin()]] = group
+        return labels
+
+    def regroup(self, n_groups: int | None) -> Self:
+        """A copy with finer or coarser groups, up to `max_groups_`, without retraining."""
+        check_is_fitted(self, "grouping_")
+        _check_count(n_groups)
+        return copy.copy(self).set_params(n_groups=n_groups)._cut()
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's group."""
+        rows = self._encoded(X)
+        return self._leaf_groups[self.grouping_.leaves(rows)]
+
+    def place(self, X: Any) -> Placement:
+        """Each row's group, confidence and outlier score."""
+        rows = self._encoded(X)
+        return self.grouping_.place(rows, self.n_groups_)
+
+    def confidence(self, X: Any) -> np.ndarray:
+        """How firmly each row belongs to its group: 0 on a boundary, near 1 in the group's heart."""
+        return self.place(X).confidence
+
+    def outlier_score(self, X: Any) -> np.ndarray:
+        """How far each row lies from its group's rows. Above 1 it doesn't fit."""
+        return self.place(X).outlier_score
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """The log density at each row."""
+        X = self._checked(X)
+        return self.mixture_.log_density(X)
+
+    def _checked(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "grouping_")
+        return checked_rows(self, X)
+
+    def _encoded(self, X: Any) -> np.ndarray:
+        X = self._checked(X)
+        return self.map_.space_.encode(X)
+
+    def merge_tree(self) -> list[Branch]:
+        """The order in which the finest groups join, across ever stronger valleys. The root is last."""
+        return self.grouping_.branches(self.n_groups_)
+
+    def valleys(self, X: Any) -> list[Valley]:
+        """The evidence between each two neighbouring groups, weakest first. X is the training rows."""
+        X = self._checked(X)
+        with single_threaded_blas():
+            sample = Sample.of(self.map_, X, self.seed_)
+            valleys = valleys_between(sample, self._leaf_groups[self.grouping_.leaves(sample.rows)])
+        # The search judged its own cuts, which the anchors only approach. Its verdict stands.
+        supported = np.zeros(self.n_groups_, np.intp)
+        supported[self._leaf_groups] = self.grouping_.leaf_groups(self.supported_groups_)
+        least = STRENGTHS["tentative"]
+        return [
+            replace(valley, evidence=max(valley.evidence, least))
+            if np.ptp(supported[list(valley.groups)])
+            else valley
+            for valley in valleys
+        ]
+
+    @property
+    def verdict_(self) -> str:
+        """How many groups the evidence supports and how surely, in a sentence."""
+        supported, firm = self.supported_groups_, self.firm_groups_
+        if supported == 1:
+            return "One group: the rows show no valley beyond what chance would leave."
+        if supported == firm:
+            return f"{supported} groups, with a clear valley between each two."
+        rest = "the rows may be one group" if firm == 1 else f"{firm} are parted by clear valleys"
+        return f"{supported} groups, some only tentative: {rest}."
+
+    def fitted_arrays(self) -> dict[str, np.ndarray]:
+        """The numbers that `restore` needs beside the map. They hold no training row."""
+        return vars(self.grouping_) | {"kernel_sds": self.mixture_.sds, "seed": np.array(self.seed_)}
+
+    def restore(self, fitted_map: TopographicMap, arrays: Mapping[str, np.ndarray], X: Any = None) -> Self:
+        """Become the finder that gave these `fitted_arrays`. Given the training rows, set `labels_` too."""
+        _check_count(self.n_groups)
+        weights, sds = fitted_map.state_.weights, np.array(arrays["kernel_sds"], np.float64)
+        if sds.shape != weights.shape[:1] or not (sds > 0).all():
+            raise InputError("The stored kernels don't fit the stored map.")
+        self._set_density(fitted_map, KernelMixture(fitted_map.space_, weights, sds, fitted_map.alive_))
+        self.grouping_, self.seed_ = Grouping.from_arrays(arrays, *weights.shape), int(arrays["seed"])
+        self._row_leaves = None if X is None else self.grouping_.leaves(self._encoded(X))
+        return self._cut()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _check_count(n_groups: Any) -> None:
+    if n_groups is not None and not (isinstance(n_groups, Integral) and int(n_groups) > 0):
+        raise InputError(f"n_groups must be a whole number from 1 up, or None, not {n_groups!r}.")
