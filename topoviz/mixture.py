@@ -16,7 +16,7 @@ from topoviz.sampling import sample_rows
 from topoviz.space import Space
 
 MIXTURE_ROWS = 20_000  # enough to settle the radii
-RHO = 2.0  # how many kernels cover a row, on average
+RHO = 1.0  # how many kernels cover a row, on average
 _FEWEST_COVERED = 5  # the distance to fewer rows than this is mostly noise
 _LIKELIHOOD_CELLS = 400_000
 _LOG_2PI = math.log(2 * math.pi)

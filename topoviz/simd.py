@@ -132,6 +132,13 @@ bits_as_number = _operation(lambda ir_, a: ir_.sitofp(ir_.bitcast(a, _INTS), _FL
 number_as_bits = _operation(lambda ir_, a: ir_.bitcast(ir_.fptosi(a, _INTS), _FLOATS))
 
 
+@_operation
+def mantissa(builder: Any, vector: Any) -> Any:
+    """Each lane scaled by a power of two into [1, 2)."""
+    fraction = builder.and_(builder.bitcast(vector, _INTS), _INTS([2**23 - 1] * LANES))
+    return builder.bitcast(builder.or_(fraction, _INTS([127 << 23] * LANES)), _FLOATS)
+
+
 @intrinsic
 def trailing_zeros(_: Any, bits: Any) -> Any:
     """The number of the lowest set bit."""
@@ -171,19 +178,20 @@ def exp2(power: Any) -> Any:
 
 
 @inline
-def signed_power(base: Any, power: Any, log2_factor: Any) -> Any:
-    """2^log2_factor sgn(base) |base|^power to three digits, for powers up to 1. NaN gives zero."""
-    size = absolute(base)
-    octaves = bits_as_number(size) * splat(2.0**-23)
-    part = octaves - floor(octaves)
-    bow = multiply_add(multiply_add(splat(0.1563), part, splat(-0.5791)), part, splat(0.4228))
-    octaves = multiply_add(
-        multiply_add(bow, part, octaves), power, log2_factor + splat(127) - splat(127) * power
-    )
-    part = octaves - floor(octaves)
-    bow = multiply_add(multiply_add(splat(0.0782), part, splat(0.2261)), part, splat(-0.3043))
-    result = number_as_bits(multiply_add(bow, part, octaves) * splat(2.0**23))
-    return where_less(splat(0.0), size, copy_sign(result, base), splat(0.0))
+def signed_power(base: Any, power: float, log2_factor: float) -> Any:
+    """2^log2_factor sgn(base) |base|^power to within 0.5%, for powers up to 1. NaN gives zero.
+
+    The bits give a rough logarithm and back; a polynomial in the mantissa takes out the bow of each.
+    """
+    size, unit = absolute(base), np.float32(2**23)
+    offset = (log2_factor + np.float32(127) - np.float32(127.6491) * power) * unit
+    part = mantissa(base)
+    bow = multiply_add(splat(np.float32(-0.3369) * power * unit), part, splat(np.float32(0.9950) * power * unit))
+    rough = number_as_bits(multiply_add(bits_as_number(size), splat(power), multiply_add(bow, part, splat(offset))))
+    part = mantissa(rough)
+    bow = multiply_add(multiply_add(splat(-0.10116), part, splat(0.68099)), part, splat(-1.33440))
+    result = copy_sign(rough, base) * multiply_add(bow, part, splat(1.75319))
+    return where_less(splat(0.0), size, result, splat(0.0))
 
 
 @inline

@@ -14,6 +14,8 @@ class BatchSOM(KohonenMap):
     w_i = sum_n L(i, winner_n) x_n / sum_n L(i, winner_n). See `TopographicMap` for the parameters.
     """
 
+    _complete_epochs = 48  # one move an epoch, where the sequential maps make one a row
+
     def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
         weights, rows = frame.state.weights, problem.rows
         sums, counts = np.zeros(weights.shape), frame.dataloads[:, None].astype(np.float64)

@@ -14,7 +14,7 @@ from topoviz.simd import LANES, inline, kernel, load, multiply_add, splat
 from topoviz.training.loop import Frame, Problem, State
 from topoviz.training.schedule import Step
 
-_BLOCK = 32  # rows whose pulls are summed in registers
+_BLOCK = 64  # rows whose pulls are summed in registers
 _SPEED_UP, _SLOW_DOWN = 1.3, 0.5
 
 
@@ -83,10 +83,13 @@ def _active_neurons(covered: np.ndarray, winners: np.ndarray) -> tuple[np.ndarra
 
 
 @inline
-def _add_sign(total: Any, share: Any, value: Any, weight: Any) -> Any:
-    """total + share sgn(value - weight). Equal values and gaps add nothing."""
-    raised = simd.where_less(weight, value, total + share, total)
-    return simd.where_less(value, weight, raised - share, raised)
+def _add_sign(totals: Any, share: Any, value: Any, weight: Any) -> Any:
+    """Add the share to the first total if value > weight, and to the second if less. A gap is neither."""
+    above, below = totals
+    return (
+        simd.where_less(weight, value, above + share, above),
+        simd.where_less(value, weight, below + share, below),
+    )
 
 
 @kernel
@@ -127,9 +130,9 @@ def _sum_signs(
             for column in range(width):
                 at = (tile * width + column) * TILE
                 weight_left, weight_right = load(tiles, at), load(tiles, at + LANES)
-                left, right = load(signs, at), load(signs, at + LANES)
+                on_left, on_right = (load(signs, at), splat(0.0)), (load(signs, at + LANES), splat(0.0))
                 for i in range(len(block)):
                     value = splat(block[i, column])
-                    left = _add_sign(left, load(shares, i * TILE), value, weight_left)
-                    right = _add_sign(right, load(shares, i * TILE + LANES), value, weight_right)
-                store_pair(signs, at, (left, right))
+                    on_left = _add_sign(on_left, load(shares, i * TILE), value, weight_left)
+                    on_right = _add_sign(on_right, load(shares, i * TILE + LANES), value, weight_right)
+                store_pair(signs, at, (on_left[0] - on_left[1], on_right[0] - on_right[1]))

@@ -14,14 +14,14 @@ from topoviz.simd import inline, load, splat
 from topoviz.training.loop import Problem, State
 from topoviz.training.schedule import Schedule
 
-_EPOCHS = 24
-
 
 class KohonenMap(TopographicMap, ABC):
     """A map ordered by a Gaussian neighbourhood, whose range cools from half the longer side."""
 
+    _complete_epochs = 32
+
     def _schedule(self, lattice: Lattice) -> Schedule:
-        return Schedule(_EPOCHS, start_range=max(lattice.shape) / 2)
+        return Schedule(self._complete_epochs, start_range=max(lattice.shape) / 2)
 
     def _start(self, problem: Problem) -> State:
         return State(principal_sheet(problem))

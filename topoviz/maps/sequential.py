@@ -31,7 +31,7 @@ def present_rows(
     winner = nearest(rows[order[:1]], weights)[0][0]
     log2_factors = ((1 - xi) * np.log2(units)).astype(np.float32)
     squared = simd.aligned((len(tiles) * TILE,), 0)
-    _present(rows, order, winner, tiles, places_of(lattice), ranges, rates, float(xi), log2_factors, squared)
+    _present(rows, order, winner, tiles, places_of(lattice), ranges, rates, np.float32(xi), log2_factors, squared)
     return from_tiles(tiles, len(weights))
 
 
@@ -68,8 +68,8 @@ def _move_and_measure(
         at, value = (tile * len(row) + column) * TILE, splat(row[column])
         left, right = load(tiles, at), load(tiles, at + LANES)
         if convex:
-            step_left = simd.signed_power(value - left, splat(xi), splat(log2_factors[column]))
-            step_right = simd.signed_power(value - right, splat(xi), splat(log2_factors[column]))
+            step_left = simd.signed_power(value - left, xi, log2_factors[column])
+            step_right = simd.signed_power(value - right, xi, log2_factors[column])
         else:
             step_left, step_right = nan_to_zero(value - left), nan_to_zero(value - right)
         left, right = multiply_add(pulls[0], step_left, left), multiply_add(pulls[1], step_right, right)

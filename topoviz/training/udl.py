@@ -11,8 +11,8 @@ from topoviz.training.schedule import Plan, Schedule, evenly
 # "Speed of decrease nearly zero", read literally, stops after false peaks have appeared.
 # The knee, where this share of the SD's fall has been made, comes before them.
 KNEE = 0.8
-MAX_RUNS = 5
-_AGREEMENT = 0.05  # two runs agree when their stopping ranges differ by less than this share
+MAX_RUNS = 4
+_AGREEMENT = 0.1  # two runs agree when their stopping ranges differ by less than this share
 _OVERSHOOT = 0.9  # equation 1: a monitoring run ends at this share of the last stopping range
 _FEWEST_EPOCHS = 4
 _MOST_FRAMES_BEYOND = 40
