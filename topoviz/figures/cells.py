@@ -23,6 +23,11 @@ _EMPTY = 'fill="none" stroke="#8a93a3" stroke-opacity=".45" stroke-width=".04"'
 _KEY_HEIGHT = 30  # pixels kept below every lattice, so that views with and without a key line up
 
 
+def cell_corners(lattice: Lattice) -> np.ndarray:
+    """(4 or 6, 2): the outline of a cell around its neuron."""
+    return _HEXAGON if lattice.kind == "hex" and not lattice.is_chain else _SQUARE
+
+
 def neuron_name(lattice: Lattice, neuron: int) -> str:
     row, column = divmod(neuron, lattice.shape[1])
     return f"Neuron {neuron} (row {row}, column {column})"
@@ -57,7 +62,7 @@ def cells(
 
     `tips` are tooltips, already escaped. `marks` are drawn on top, at `lattice.positions`.
     """
-    corners = _HEXAGON if lattice.kind == "hex" else _SQUARE
+    corners = cell_corners(lattice)
     low = lattice.positions.min(axis=0) + corners.min(axis=0)
     high = lattice.positions.max(axis=0) + corners.max(axis=0)
     positions = lattice.positions if alive is None else np.where(alive[:, None], lattice.positions, np.nan)

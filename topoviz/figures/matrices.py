@@ -18,20 +18,28 @@ _MOST_CLIMB_LINES = 1000
 def density(
     lattice: Lattice, log_density: np.ndarray, *, grey: bool = False, alive: np.ndarray | None = None
 ) -> Figure:
-    """DENS: darker is denser. Shaded by rank where densities span orders of magnitude, as in wide data."""
-    known = np.where(np.isfinite(log_density) & (True if alive is None else alive), log_density, np.nan)
-    top = np.nanmax(known)
-    linear = top - np.nanquantile(known, 0.25) < _MOST_LINEAR_SPREAD
+    """DENS: darker is denser."""
+    shares, ranked = density_shares(log_density, alive)
     return heatmap(
         lattice,
-        np.exp(known - top) if linear else rankdata(known, nan_policy="omit"),
+        shares,
         "Density",
         scale="grey" if grey else "density",
-        limits=(0, 1) if linear else None,
-        ends=("sparse", "dense" if linear else "dense (rank)"),
-        tips=[f"Log density {number(value)}" for value in known],
+        limits=(0, 1),
+        ends=("sparse", "dense (rank)" if ranked else "dense"),
+        tips=[f"Log density {number(value)}" for value in log_density],
         alive=alive,
     )
+
+
+def density_shares(log_density: np.ndarray, alive: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
+    """Each neuron's shade from 0 to 1, and whether it goes by rank, as it must in wide data."""
+    known = np.where(np.isfinite(log_density) & (True if alive is None else alive), log_density, np.nan)
+    top = np.nanmax(known)
+    if top - np.nanquantile(known, 0.25) < _MOST_LINEAR_SPREAD:
+        return np.exp(known - top), False
+    ranks = rankdata(known, nan_policy="omit")
+    return ranks / np.nanmax(ranks), True
 
 
 def dataloads(
@@ -75,8 +83,9 @@ def climbing(
         tips[peak] += ", raw peak"
     for mode in modes:
         tips[mode] += ", mode"
+    climbs = climb_strands(uphill) if lattice.size <= _MOST_CLIMB_LINES else []
     marks = [
-        *([_climbs(lattice.positions, uphill)] if lattice.size <= _MOST_CLIMB_LINES else []),
+        lines_through(lattice.positions, climbs, MUTED, 1, 0.55),
         peak_rings(lattice.positions[np.setdiff1d(peaks, modes)], "raw peak"),
         *mode_discs(lattice.positions[modes], tentative),
     ]
@@ -119,15 +128,22 @@ def marks_at(positions: np.ndarray, **style: object) -> Trace:
     return {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False} | points | style
 
 
-def _climbs(positions: np.ndarray, uphill: np.ndarray) -> Trace:
-    """Every step of every climb, joined into as few lines as possible."""
+def climb_strands(uphill: np.ndarray) -> list[int]:
+    """Every step of every climb, joined into a few lines of neurons that are parted by -1."""
     drawn = uphill == np.arange(len(uphill))
     path = []
-    for neuron in np.setdiff1d(np.flatnonzero(~drawn), uphill):
+    for neuron in np.setdiff1d(np.flatnonzero(~drawn), uphill).tolist():
         while not drawn[neuron]:
             drawn[neuron] = True
             path.append(neuron)
-            neuron = uphill[neuron]
+            neuron = int(uphill[neuron])
         path += [neuron, -1]
-    points = np.vstack([positions, [np.nan, np.nan]])[path]
-    return marks_at(points, mode="lines", line={"color": MUTED, "width": 1}, opacity=0.55, showlegend=False)
+    return path
+
+
+def lines_through(
+    positions: np.ndarray, strands: list[int], colour: str, width: float, opacity: float
+) -> Trace:
+    points = np.vstack([positions, [np.nan, np.nan]])[strands]
+    line = {"color": colour, "width": width, "simplify": False}
+    return marks_at(points, mode="lines", line=line, opacity=opacity, showlegend=False, cliponaxis=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from topoviz.figures.base import Figure, Trace, compact, figure, text
 from topoviz.figures.cells import neuron_points
-from topoviz.figures.matrices import marks_at
+from topoviz.figures.matrices import lines_through, marks_at
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, group_colour
 from topoviz.figures.plane import Plane
 from topoviz.lattice import Lattice
@@ -47,6 +47,7 @@ def data_space(
     groups: np.ndarray | None = None,
     *,
     mixture: KernelMixture | None = None,
+    through: np.ndarray | None = None,
     alive: np.ndarray | None = None,
     marks: Sequence[Trace] = (),
 ) -> Figure:
@@ -57,7 +58,7 @@ def data_space(
     box = bounds(rows, weights)
     low, high = plane.shown(box).T.tolist()
     traces = [
-        *([isolines(plane, mixture, box)] if mixture else []),
+        *([isolines(plane, mixture, box, through)] if mixture else []),
         *row_dots(plane.shown(rows), groups),
         *net(lattice, plane.shown(weights), alive, INK, INK, 3),
         *marks,
@@ -124,17 +125,15 @@ def net(
 ) -> list[Trace]:
     """The lattice's edges in the colour `thread`, and its neurons in `knots`. Holes cut their edges."""
     positions = positions if alive is None else np.where(alive[:, None], positions, np.nan)
-    points = np.vstack([positions, [np.nan, np.nan]])[_strands(lattice)]
-    line = {"color": thread, "width": 1.8 if lattice.is_chain else 0.8}
     size *= min(1, (250 / lattice.size) ** 0.3)
     return [
-        marks_at(points, mode="lines", line=line | {"simplify": False}, opacity=0.8, showlegend=False),
+        lines_through(positions, strands(lattice), thread, 1.8 if lattice.is_chain else 0.8, 0.8),
         neuron_points(lattice, positions, None, marker={"color": knots, "size": size}),
     ]
 
 
 @lru_cache(maxsize=16)
-def _strands(lattice: Lattice) -> list[int]:
+def strands(lattice: Lattice) -> list[int]:
     """All edges as a few long lines, parted by -1: a browser draws each line as an element of its own."""
     onward = defaultdict(list)
     for start, end in lattice.edges.tolist():

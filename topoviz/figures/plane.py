@@ -19,16 +19,16 @@ class Plane:
 
     @classmethod
     def of(
-        cls, rows: np.ndarray, preparation: Preparation | None = None, columns: list[int] | None = None
+        cls, rows: np.ndarray, preparation: Preparation | None = None, columns: tuple[int, ...] | None = None
     ) -> Self:
         """The plane of two `columns`. Without them: a narrow table's own, or else the principal axes."""
         width = rows.shape[1]
         if columns is None and width > 2:
             mean, axes, _ = principal_axes(rows)
             return cls(axes, ("Principal axis 1", "Principal axis 2"), mean)
-        columns = columns or list(range(width))
+        columns = columns or tuple(range(width))
         axes = np.zeros((2, width))
-        axes[range(len(columns)), columns] = 1
+        axes[range(len(columns)), list(columns)] = 1
         names = [preparation.features[at] if preparation else f"x{at + 1}" for at in columns]
         unscaled = preparation is None or (preparation.scaling == "none" and not preparation.log_units)
         units = tuple(_of_one_feature(preparation, at) for at in columns if preparation)

@@ -1,10 +1,12 @@
 """The main views of an analysis."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from topoviz.analysis import Analysis
 from topoviz.figures import matrices, net
-from topoviz.figures.base import Figure, Trace, compact
+from topoviz.figures.base import Figure, compact
 from topoviz.figures.curve import dataload_curve
 from topoviz.figures.plane import Plane
 from topoviz.sampling import sample_indices
@@ -51,14 +53,15 @@ def sammon_net(analysis: Analysis) -> Figure:
 class DataSpace:
     """An analysis seen in the plane of two of its features, or by default in the widest plane."""
 
-    def __init__(self, analysis: Analysis, columns: list[int] | None = None) -> None:
+    def __init__(self, analysis: Analysis, columns: tuple[int, ...] | None = None) -> None:
         self.analysis = analysis
         self.plane = Plane.of(analysis.matrix, analysis.preparation, columns)
         self.drawn = sample_indices(len(analysis.matrix), net.MOST_ROWS)
         self.rows = self.plane.project(analysis.matrix[self.drawn])
         self.weights = self.plane.project(analysis.map.weights_)
 
-    def figure(self) -> Figure:
+    def figure(self, through: int | None = None) -> Figure:
+        """With isolines of the whole density, or of the slice `through` a neuron."""
         analysis, found = self.analysis, self.analysis.finder
         return net.data_space(
             self.plane,
@@ -67,15 +70,10 @@ class DataSpace:
             self.rows,
             analysis.rows.group[self.drawn],
             mixture=found.mixture_,
+            through=None if through is None else analysis.map.weights_[through],
             alive=analysis.map.alive_,
             marks=matrices.mode_discs(self.plane.shown(self.weights[found.modes_]), found.tentative_),
         )
-
-    def isolines(self, neuron: int | None) -> Trace:
-        """Those of the slice through a neuron, or of the whole density."""
-        through = None if neuron is None else self.analysis.map.weights_[neuron]
-        box = net.bounds(self.rows, self.weights)
-        return net.isolines(self.plane, self.analysis.finder.mixture_, box, through)
 
     def marks(self, neurons: list[int], rows: np.ndarray) -> dict[str, dict[str, list[float]]]:
         """What assets/overlay.js adds for a selection: its rows, and a single neuron's kernel out to 2 SD."""
@@ -90,5 +88,11 @@ class DataSpace:
         return {kind: {"x": compact(at[:, 0]), "y": compact(at[:, 1])} for kind, at in shown.items()}
 
 
+@lru_cache(maxsize=8)
+def seen_in(analysis: Analysis, columns: tuple[int, ...] | None = None) -> DataSpace:
+    """Cached, since every change of selection asks for it again."""
+    return DataSpace(analysis, columns)
+
+
 def data_space(analysis: Analysis) -> Figure:
-    return DataSpace(analysis).figure()
+    return seen_in(analysis).figure()

@@ -2,9 +2,12 @@
 
 URL = "url"
 
-# The finished run on show: {"id": str, "revision": int}. Write another id to open that run, finished or
-# not; raise the revision after changing the run (regrouping, naming) and every view redraws.
+# The finished run on show: {"id": str, "revision": int}. None until there is one. Write it
+# after changing the run (regrouping, naming) and every view redraws.
 RUN = "shown-run"
+
+# Write a run's id here to open it, finished or not. The page follows its training, then sets RUN.
+FOLLOWED = "followed-run"
 
 # {"neurons": [int], "group": int (if a whole group), "row": int (if one row)}, or None.
 # Any part may write it. It is cleared when another run is shown.
