@@ -1,39 +1,64 @@
 """Builds the Dash application: guards first, then the file routes, then the pages."""
 
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
 import flask
 from dash import Dash
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 
 from topoviz.errors import InputError
 from topoviz.paths import ASSETS
 from topoviz.web import config, shell, transfers
-from topoviz.web.access import identity
+from topoviz.web.access import guards, headers, identity, pages
+from topoviz.web.failures import NotFound, explain
+from topoviz.web.runs import alerts
 from topoviz.web.runs.manager import RunManager
+
+LARGEST_CALLBACK_BYTES = 32 * config.MB
 
 
 def create_app() -> Dash:
-    config.check()
-    config.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    config.prepare()
+    if config.token_required():
+        identity.demand_token()
     server = flask.Flask(__name__, static_folder=None)
-    server.secret_key = identity.stored_secret("cookies")
-    server.config["SESSION_COOKIE_NAME"] = "topoviz-" + identity.workspace_of_key(server.secret_key)[:8]
-
-    @server.before_request
-    def identify() -> None:
-        flask.g.workspace = identity.workspace_of_key(identity.workspace_key())
-
-    server.register_error_handler(InputError, lambda error: ({"error": str(error)}, 400))
+    server.config["MAX_CONTENT_LENGTH"] = LARGEST_CALLBACK_BYTES
+    server.wsgi_app = _under_prefix(server.wsgi_app, config.prefix())  # type: ignore[method-assign]
+    guards.install(server)
+    server.register_error_handler(Exception, _answer_error)
     server.register_blueprint(transfers.routes)
     app = Dash(
         __name__,
         server=server,
-        title="topoviz",
-        update_title=None,
+        suppress_callback_exceptions=True,
         assets_folder=str(ASSETS),
         routes_pathname_prefix="/",
         requests_pathname_prefix=config.prefix(),
-        suppress_callback_exceptions=True,
         background_callback_manager=RunManager(),
+        on_error=alerts.show,
         health_endpoint="healthz",
     )
     shell.install(app)
+    headers.install(app)
     return app
+
+
+def _under_prefix(application: WSGIApplication, prefix: str) -> WSGIApplication:
+    """Serve the same whether or not the proxy takes the prefix off the path."""
+
+    def without_prefix(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if f"{environ['PATH_INFO']}/".startswith(prefix):
+            environ["PATH_INFO"] = "/" + environ["PATH_INFO"][len(prefix) :]
+        environ["SCRIPT_NAME"] = prefix.rstrip("/")
+        return application(environ, start_response)
+
+    return without_prefix
+
+
+def _answer_error(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        return pages.refusal(f"{error.name}.", error.code or 500)
+    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 500
+    return pages.refusal(explain(error), status)

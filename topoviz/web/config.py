@@ -21,6 +21,11 @@ def token() -> str:
     return _text("TOKEN")
 
 
+def token_required() -> bool:
+    """Even on loopback. A header that names the user is believed only if it comes with the token."""
+    return _text("REQUIRE_TOKEN") not in ("", "0") or bool(user_header())
+
+
 def user_header() -> str:
     return _text("USER_HEADER")
 
@@ -67,10 +72,21 @@ def retention_days() -> float:
     return _number("RETENTION_DAYS", math.inf)
 
 
-def check() -> None:
-    """Refuse a mistyped limit when the server starts, not in the middle of someone's work."""
-    jobs_at_once(), queue_length(), queue_length_per_person()
-    job_seconds(), job_bytes(), workspace_bytes(), retention_days()
+def patience_seconds() -> float:
+    return _number("PATIENCE_SECONDS", 60)
+
+
+def prepare() -> None:
+    """Make the home folder, and refuse a mistyped limit now, not in the middle of someone's work."""
+    queue_limits = (jobs_at_once, queue_length, queue_length_per_person, patience_seconds)
+    for limit in (*queue_limits, job_seconds, job_bytes, workspace_bytes, retention_days):
+        limit()
+    try:
+        # Each is private, since the home may be a volume that someone else made.
+        for name in ("secrets", "workspaces", "shares", "common", "queue", "callbacks"):
+            (home() / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Can't store work in {home()} ({error.strerror}). Set TOPOVIZ_HOME.") from None
 
 
 def _text(name: str) -> str:

@@ -10,7 +10,7 @@ from topoviz.web import config
 log = logging.getLogger("topoviz")
 
 DISK_FULL = "The server's disk is full. Delete runs or files that you no longer need, then try again."
-OUT_OF_MEMORY = "There was not enough memory. Use fewer rows, columns or neurons."
+ASK_FOR_LESS = "Use fewer rows, columns or neurons."
 
 
 class NotFound(InputError):
@@ -22,7 +22,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
-        return OUT_OF_MEMORY
+        return f"There was not enough memory. {ASK_FOR_LESS}"
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         log.error("The disk that holds TOPOVIZ_HOME is full.")
         return DISK_FULL

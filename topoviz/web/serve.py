@@ -1,23 +1,82 @@
 """The commands that start a server and a worker."""
 
+import logging
+import signal
+import socket
+import sys
+import threading
 import webbrowser
+from importlib.util import find_spec
 
-import waitress
-
-from topoviz.web.app import create_app
+from topoviz import limits
+from topoviz.errors import InputError
+from topoviz.web import config
+from topoviz.web.access import guards, identity
 from topoviz.web.jobs import backend
+
+THREADS = 12
 
 
 def serve(host: str = "127.0.0.1", port: int = 8050, open_browser: bool = True) -> None:
-    server = waitress.create_server(create_app().server, host=host, port=port, threads=8)
+    listener = _listen(host, port)
+    link = announce(*listener.getsockname()[:2])
+    if config.broker_url():
+        _require_celery()
+    # The runner and the browser get ready while the pages are imported. Requests wait at the socket.
     backend.wake()
-    print(f"topoviz is at http://{host}:{port}/", flush=True)
     if open_browser:
-        webbrowser.open(f"http://{host}:{port}/")
-    server.run()
+        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+
+    import waitress
+
+    from topoviz.web.app import create_app
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page asks for many things at once
+    waitress.create_server(
+        create_app().server,
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=400,
+        max_request_body_size=limits.MAX_BYTES + 1,
+        clear_untrusted_proxy_headers=False,  # the guards read them, and grant nothing on their word
+    ).run()
+
+
+def announce(host: str, port: int) -> str:
+    """Settle whether a server on this address needs a token, and print the link to it."""
+    config.prepare()
+    if config.token_required() or not guards.is_loopback(host):
+        identity.demand_token()
+    name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    link = f"http://{name}:{port}{config.prefix()}"
+    if not config.token():
+        link += f"?owner={identity.stored_secret('owner')}"
+    elif identity.token_is_ours():  # the admin's own token stays out of the log
+        link += f"?token={config.token()}"
+    print(f"topoviz is at {link}", flush=True)
+    return link
 
 
 def worker() -> None:
+    if not config.broker_url():
+        raise InputError("A worker needs TOPOVIZ_BROKER_URL. Without it the server runs its own jobs.")
+    _require_celery()
+    config.prepare()
+
     from topoviz.web.jobs import broker
 
+    print(f"This worker runs up to {config.jobs_at_once()} jobs at once.", flush=True)
     broker.work()
+
+
+def _require_celery() -> None:
+    if not find_spec("celery"):
+        raise InputError("TOPOVIZ_BROKER_URL needs Celery. In the checkout, run: pip install '.[server]'")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Can't listen on {host}:{port} ({error}). Try another --port or --host.") from None

@@ -22,6 +22,18 @@ def download_url(job: Job, file: str | Path, save_as: str) -> str:
     return f"{config.prefix()}download/{job.folder.name}/{quote(Path(file).name)}?as={quote(save_as)}"
 
 
+@routes.get("/upload")
+def upload_would_fit() -> ResponseReturnValue:
+    """Asked first, since a browser hears no refusal until it has sent the whole file."""
+    size = flask.request.args.get("size", 0, type=int)
+    try:
+        limits.check_bytes(size)
+        current_workspace().require_room(size)
+    except InputError as error:
+        return {"error": str(error)}
+    return {}
+
+
 @routes.post("/upload")
 def upload() -> ResponseReturnValue:
     """The body is the file itself, and `?name=` its name. Answers {id, name, size} or {error}."""

@@ -8,14 +8,13 @@ import secrets
 import flask
 
 from topoviz.web import config, files
-from topoviz.web.storage.workspace import digest
+from topoviz.web.storage.workspace import Workspace, digest
 
 
 def stored_secret(name: str) -> str:
     """A random value that is made once and then read by every process that shares the home folder."""
     path = config.home() / "secrets" / name
     if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with files.lock(path.parent / "lock"):
             if not path.exists():
                 with files.drafted(path) as draft:
@@ -23,21 +22,23 @@ def stored_secret(name: str) -> str:
     return path.read_text().strip()
 
 
-def demand_token() -> str | None:
-    """Make sure that there is a token. Returns it if it is one that we made, which nobody knows yet."""
-    if config.token():
-        return None
-    os.environ["TOPOVIZ_TOKEN"] = stored_secret("token")
-    return config.token()
+def demand_token() -> None:
+    """If the admin set no token, use one of our own, which stays the same across restarts."""
+    if not config.token():
+        os.environ["TOPOVIZ_TOKEN"] = stored_secret("token")
+
+
+def token_is_ours() -> bool:
+    return config.token() == stored_secret("token")
 
 
 def is_token(offered: str) -> bool:
-    return bool(config.token()) and hmac.compare_digest(_seal(offered), _seal(config.token()))
+    return bool(config.token()) and hmac.compare_digest(seal(offered), seal(config.token()))
 
 
 def sign_in() -> None:
     flask.session.permanent = True
-    flask.session["token"] = _seal(config.token())
+    flask.session["token"] = seal(config.token())
 
 
 def is_signed_in() -> bool:
@@ -45,7 +46,7 @@ def is_signed_in() -> bool:
     offered = flask.request.authorization
     if offered is not None and offered.type == "bearer" and is_token(offered.token or ""):
         return True
-    return hmac.compare_digest(flask.session.get("token", ""), _seal(config.token()))
+    return hmac.compare_digest(flask.session.get("token", ""), seal(config.token()))
 
 
 def workspace_key() -> str:
@@ -60,6 +61,13 @@ def use_key(key: str) -> None:
     flask.session["key"] = key
 
 
+def greet_owner(key: str) -> None:
+    """The link printed on one's own machine leads to the same workspace, whatever became of the cookie."""
+    is_owner = hmac.compare_digest(seal(key), seal(stored_secret("owner")))
+    if is_owner and not Workspace(workspace_of_key(workspace_key())).has_work():
+        use_key(key)
+
+
 def workspace_of_key(key: str) -> str:
     return digest("key", key)
 
@@ -68,7 +76,7 @@ def workspace_of_user(name: str) -> str:
     return digest("user", name)
 
 
-def _seal(token: str) -> str:
-    return hmac.new(
-        stored_secret("cookies").encode(), token.encode(errors="replace"), hashlib.sha256
-    ).hexdigest()
+def seal(text: str) -> str:
+    """A fingerprint that only this server can make, and from which the text can't be guessed."""
+    key = str(flask.current_app.secret_key).encode()
+    return hmac.new(key, text.encode(errors="replace"), hashlib.sha256).hexdigest()

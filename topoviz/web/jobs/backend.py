@@ -1,6 +1,7 @@
-"""How a web process makes sure that someone is serving the queue."""
+"""How a web process sees to it that someone serves the queue."""
 
 import atexit
+import os
 import subprocess
 import sys
 import threading
@@ -10,18 +11,16 @@ from pathlib import Path
 from topoviz.web import config
 from topoviz.web.jobs import queue
 
-PATIENCE_SECONDS = 30
-
 _runners: dict[Path, subprocess.Popen[bytes]] = {}
 _starting = threading.Lock()
-_trouble_seen = (0.0, 0.0)  # first and last, in the present spell of it
 
 
 def wake() -> None:
-    if config.broker_url():
+    """Call a Celery worker or, without a broker, start the local runner if there is none."""
+    if url := config.broker_url():
         from topoviz.web.jobs import broker
 
-        broker.ring()
+        broker.bell(url).ring()
         return
     with _starting:
         runner = _runners.get(config.home())
@@ -29,26 +28,36 @@ def wake() -> None:
             _runners[config.home()] = _start_runner()
 
 
-def trouble() -> str:
-    """Why waiting jobs aren't being served, if they aren't. Asking also mends what can be mended."""
-    global _trouble_seen
-    wake()
-    if config.broker_url():
-        from topoviz.web.jobs import broker
+class Watch:
+    """Notices, while people wait for their jobs, that nobody is serving the queue."""
 
-        reason = "The job queue (Redis) is not answering." if broker.is_down() else ""
-        reason = reason or ("" if queue.workers() else "No worker is running.")
-    else:
-        reason = ""
-    if reason:
-        now, (first, last) = time.monotonic(), _trouble_seen
-        _trouble_seen = (first if now - last < 5 else now, now)
-    return reason
+    def __init__(self) -> None:
+        self._trouble = ""
+        self._looked = self._last_well = 0.0
+
+    def trouble(self) -> str:
+        now = time.monotonic()
+        if now - self._looked > 0.5:
+            if now - self._looked > 10 or not self._trouble:  # an earlier spell doesn't count
+                self._last_well = now
+            self._looked, self._trouble = now, self._look()
+            wake()  # a runner may have died, or a message been lost with Redis
+        return self._trouble
+
+    def out_of_patience(self) -> bool:
+        return self._looked - self._last_well > config.patience_seconds()
+
+    def _look(self) -> str:
+        if url := config.broker_url():
+            from topoviz.web.jobs import broker
+
+            if not broker.bell(url).answered:
+                return "The job broker (Redis) is not answering."
+        starting = (runner := _runners.get(config.home())) is not None and runner.poll() is None
+        return "" if starting or queue.workers() else "No worker is running."
 
 
-def out_of_patience() -> bool:
-    first, last = _trouble_seen
-    return last - first > PATIENCE_SECONDS
+watch = Watch()
 
 
 @atexit.register
@@ -61,6 +70,6 @@ def stop() -> None:
 
 def _start_runner() -> subprocess.Popen[bytes]:
     # A process of its own, since forking a threaded web server leaves its locks held in the child.
-    # It finds tasks wherever this process would, and watches the pipe to learn of our end.
-    code = f"import sys; sys.path[:] = {sys.path!r}; from topoviz.web.jobs.runner import main; main()"
-    return subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE)
+    command = [sys.executable, "-c", "from topoviz.web.jobs.runner import main; main()"]
+    same_modules = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | same_modules)

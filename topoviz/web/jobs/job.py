@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from topoviz.errors import InputError
 from topoviz.web import config, files
-from topoviz.web.failures import DISK_FULL, explain
+from topoviz.web.failures import ASK_FOR_LESS, DISK_FULL, explain
 from topoviz.web.jobs import backend, queue
 
 Report = Callable[[Any], None]
@@ -41,8 +41,8 @@ class Job:
     """A handle, cheap to make again in any process. Workspaces and runs hand them out."""
 
     folder: Path
-    workspace: str  # the only one that the task can open
-    person: str  # whose turn in the queue it takes
+    workspace: str = ""  # the only one that the task can open
+    person: str = ""  # whose turn in the queue it takes
     task: Task | None = None
     args: tuple[Any, ...] = ()
     require_room: Callable[[], None] = lambda: None
@@ -79,9 +79,9 @@ class Job:
                 status = self._look()
         if status.message == INTERRUPTED and free_disk() <= 0:
             return Status("failed", DISK_FULL)
-        if status.state == "queued" and (trouble := backend.trouble()):
-            if not backend.out_of_patience():
-                return Status("queued", f"{trouble} Waiting for it to come back.", status.place)
+        if status.state == "queued" and (trouble := backend.watch.trouble()):
+            if not backend.watch.out_of_patience():
+                return Status("queued", f"{trouble} The job will start when that is mended.", status.place)
             self.end("failed", f"{trouble} Tell whoever runs this server, then try again.")
             return self._look()
         return status
@@ -127,7 +127,7 @@ class Job:
         if memory > config.job_bytes():
             return (
                 f"This needs at least {memory / config.MB:,.0f} MB of memory, and a job may use "
-                f"{config.job_bytes() / config.MB:,.0f} MB. Use fewer rows, columns or neurons."
+                f"{config.job_bytes() / config.MB:,.0f} MB. {ASK_FOR_LESS}"
             )
         try:
             self.require_room()

@@ -6,8 +6,6 @@ long as it lives, so a ticket in the folder of an unlocked worker belongs to a j
 
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,27 +58,6 @@ def join(person: str, job_folder: Path) -> Ticket:
     return ticket
 
 
-def claim(worker: Path) -> tuple[Path, Path] | None:
-    """Move the next ticket into a worker's folder. Returns the ticket's new path and its job's folder."""
-    if not waiting():
-        return None
-    with locked():
-        busy = Counter(Ticket.parse(name).person for each in workers() for name in files.names(each))
-        # Nobody takes every slot, so that one person's long jobs never hold up another's short one.
-        most = max(1, config.jobs_at_once() - 1)
-        for ticket in waiting():
-            if busy[ticket.person] < most:
-                path = (_folder() / "waiting" / ticket.name).rename(worker / ticket.name)
-                return path, config.home() / path.read_text()
-    return None
-
-
-def put_back(ticket_path: Path) -> None:
-    with locked():
-        if ticket_path.exists():
-            ticket_path.rename(_folder() / "waiting" / ticket_path.name)
-
-
 def withdraw(name: str) -> None:
     """Remove a ticket wherever it lies. A worker that finds its ticket gone ends the job."""
     for folder in [_folder() / "waiting", *workers()]:
@@ -100,21 +77,41 @@ def workers() -> list[Path]:
     return [worker for worker in _known_workers() if files.is_locked(worker.with_suffix(".lock"))]
 
 
-@contextmanager
-def enrolled() -> Iterator[Path]:
-    """Be a worker for the length of the block."""
-    worker = _folder() / "workers" / files.new_id()
-    alive = FileLock(worker.with_suffix(".lock"), thread_local=False)
-    with locked():
-        for dead in set(_known_workers()) - set(workers()):
-            files.remove(dead)
-            dead.with_suffix(".lock").unlink(missing_ok=True)
-        alive.acquire()
-        worker.mkdir()
-    try:
-        yield worker
-    finally:
-        alive.release()
+class Post:
+    """A worker's folder for the tickets that it has taken, and the lock that shows it is alive."""
+
+    def __init__(self) -> None:
+        self._folder = _folder() / "workers" / files.new_id()
+        self._alive = FileLock(self._folder.with_suffix(".lock"), thread_local=False)
+        with locked():
+            for dead in set(_known_workers()) - set(workers()):
+                files.remove(dead)
+                dead.with_suffix(".lock").unlink(missing_ok=True)
+            self._alive.acquire()
+            self._folder.mkdir()
+
+    def tickets(self) -> list[str]:
+        return files.names(self._folder)
+
+    def claim(self) -> tuple[Path, Path] | None:
+        """Take the next ticket. Returns its new path and its job's folder."""
+        if not waiting():
+            return None
+        with locked():
+            busy = Counter(Ticket.parse(name).person for each in workers() for name in files.names(each))
+            # Nobody takes every slot, so that one person's long jobs never hold up another's short one.
+            most = max(1, config.jobs_at_once() - 1)
+            for ticket in waiting():
+                if busy[ticket.person] < most and self._alive.is_locked:
+                    path = (_folder() / "waiting" / ticket.name).rename(self._folder / ticket.name)
+                    return path, config.home() / path.read_text()
+        return None
+
+    def leave(self) -> None:
+        with locked():
+            for name in self.tickets():
+                (self._folder / name).rename(_folder() / "waiting" / name)
+            self._alive.release()
 
 
 def _known_workers() -> list[Path]:

@@ -1,32 +1,42 @@
 """The worker that a server without a broker starts for itself."""
 
+import os
 import signal
 import sys
 import threading
 import time
 
-from topoviz.web import config, files
-from topoviz.web.jobs import queue
-from topoviz.web.jobs.worker import working
+from filelock import Timeout
 
-POLL_SECONDS = 0.01
+from topoviz.web import config, files
+from topoviz.web.jobs.worker import Worker
+from topoviz.web.storage import housekeeping
+
+POLL_SECONDS = 0.015
 
 
 def main() -> None:
-    only_one = config.home() / "queue" / "runner.lock"
-    if files.is_locked(only_one):
-        return
+    """Serve the queue until the server writes to our standard input or, if it was killed, until idle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then tells us
-    with files.lock(only_one), working() as worker:
-        signal.signal(signal.SIGTERM, lambda *_: worker.stopping.set())
-        orphaned = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    only_runner = files.lock(config.home() / "queue" / "runner.lock")
+    try:
+        only_runner.acquire(timeout=0)
+    except Timeout:  # another web process was quicker
+        return
+    worker, one_looks = Worker(), threading.Lock()
 
-        def watch_server() -> None:
-            (worker.stopping if sys.stdin.buffer.raw.read(1) else orphaned).set()  # type: ignore[attr-defined]
+    def serve() -> None:
+        while True:
+            if not worker.run_next():
+                with one_looks:
+                    time.sleep(POLL_SECONDS)
 
-        threading.Thread(target=watch_server, daemon=True).start()
-        while not worker.stopping.is_set():
-            # If the server was killed, the work in hand is finished first.
-            if not worker.take_job() and orphaned.is_set() and not worker.busy and not queue.waiting():
-                break
-            time.sleep(POLL_SECONDS)
+    try:
+        for target in [housekeeping.keep_tidy] + [serve] * config.jobs_at_once():
+            threading.Thread(target=target, daemon=True).start()
+        if not os.read(0, 1):
+            while not worker.is_idle():
+                time.sleep(0.2)
+    finally:
+        worker.stop()

@@ -4,8 +4,7 @@ import multiprocessing
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from topoviz.web import config
-from topoviz.web.failures import explain
+from topoviz.web.failures import ASK_FOR_LESS, explain
 from topoviz.web.jobs import process, queue
 from topoviz.web.jobs.job import INTERRUPTED, Job
 
@@ -21,42 +20,46 @@ WATCH_SECONDS = 0.03
 
 
 class Worker:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.stopping = threading.Event()
-        self._watchers: list[threading.Thread] = []
+    """Call `run_next` from as many threads as jobs may run at once."""
+
+    def __init__(self) -> None:
+        self._post = queue.Post()
+        self._stopped = False
         self._taking = threading.Lock()
         # Only on Linux is it safe to fork after NumPy has worked. Elsewhere the spare warms itself.
         self._context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
         self._context.set_forkserver_preload([process.WARM_UP])
         self._spare: tuple[BaseProcess, Connection] | None = None
 
-    @property
-    def busy(self) -> int:
-        return sum(watcher.is_alive() for watcher in self._watchers)
-
-    def take_job(self) -> bool:
-        """Start the next job, if one waits and a slot is free."""
-        with self._taking:
-            if self.stopping.is_set() or self.busy >= config.jobs_at_once():
-                return False
-            if self._spare is None or not self._spare[0].is_alive():
-                self._spare = self._new_process()
-            if not (claimed := queue.claim(self.folder)):
-                return False
-            watcher = threading.Thread(target=self._see_through, args=(*self._spare, *claimed))
-            self._spare = None
-            watcher.start()
-            self._watchers = [*filter(threading.Thread.is_alive, self._watchers), watcher]
+    def run_next(self) -> bool:
+        """Run the next job to its end. False if there is none to take."""
+        try:
+            with self._taking:
+                if self._stopped:
+                    return False
+                if self._spare is None or not self._spare[0].is_alive():
+                    self._spare = self._new_process()
+                if not (claimed := self._post.claim()):
+                    return False
+                spare, self._spare = self._spare, None
+            self._see_through(*spare, *claimed)
             return True
+        except Exception as error:  # such as a full disk, which a worker has to outlast
+            if not self._stopped:
+                explain(error)
+                time.sleep(1)
+            return False
+
+    def is_idle(self) -> bool:
+        return not self._post.tickets() and not queue.waiting()
 
     def stop(self) -> None:
-        self.stopping.set()
-        with self._taking:
-            for watcher in self._watchers:
-                watcher.join()
-            if self._spare:
-                self._spare[0].kill()
+        """End the jobs in hand and put them back in the queue, to start again with the next worker."""
+        self._stopped = True
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        self._post.leave()
 
     def _new_process(self) -> tuple[BaseProcess, Connection]:
         theirs, ours = self._context.Pipe(duplex=False)
@@ -68,41 +71,25 @@ class Worker:
     def _see_through(self, child: BaseProcess, orders: Connection, ticket: Path, folder: Path) -> None:
         reason = INTERRUPTED
         try:
-            orders.send((folder, ticket.name))
-            reason = self._watch(child, ticket)
-        except (BrokenPipeError, psutil.NoSuchProcess):
-            pass
-        except Exception as error:
-            reason = explain(error)
-        orders.close()  # ends the child even if the fork server, which kills it for us, is gone
-        child.kill()
-        child.join()
-        if self.stopping.is_set():
-            queue.put_back(ticket)
-        else:
-            Job(folder, "", "").end("failed", reason, ticket.name)
-            ticket.unlink(missing_ok=True)
+            with suppress(BrokenPipeError, psutil.NoSuchProcess):
+                orders.send((folder, ticket.name))
+                reason = self._watch(child, ticket)
+        finally:
+            orders.close()  # ends the child even if the fork server, through which we know it, is gone
+            child.kill()
+            child.join()
+            if not self._stopped:
+                Job(folder).end("failed", reason, ticket.name)
+                ticket.unlink(missing_ok=True)
 
     def _watch(self, child: BaseProcess, ticket: Path) -> str:
         """Wait until the job ends or has to be ended. Returns what to say if it left no outcome."""
-        watched, deadline = psutil.Process(child.pid), time.monotonic() + config.job_seconds()
-        while child.is_alive() and ticket.exists() and not self.stopping.is_set():
+        seconds, memory = config.job_seconds(), config.job_bytes()
+        watched, deadline = psutil.Process(child.pid), time.monotonic() + seconds
+        while child.is_alive() and ticket.exists():
             if time.monotonic() > deadline:
-                limit = f"{config.job_seconds():,g} seconds"
-                return f"The job was stopped at its limit of {limit}. Use fewer rows, columns or neurons."
-            if watched.memory_info().rss > config.job_bytes():
-                limit = f"{config.job_bytes() / config.MB:,.0f} MB of memory"
-                return f"The job was stopped at its limit of {limit}. Use fewer rows, columns or neurons."
+                return f"The job was stopped at its limit of {seconds:,g} seconds. {ASK_FOR_LESS}"
+            if watched.memory_info().rss > memory:
+                return f"The job was stopped at its limit of {memory / config.MB:,.0f} MB. {ASK_FOR_LESS}"
             child.join(WATCH_SECONDS)
         return INTERRUPTED
-
-
-@contextmanager
-def working() -> Iterator[Worker]:
-    """A worker that is enrolled for the length of the block, and then puts its jobs back in the queue."""
-    with queue.enrolled() as folder:
-        worker = Worker(folder)
-        try:
-            yield worker
-        finally:
-            worker.stop()

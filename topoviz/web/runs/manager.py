@@ -15,8 +15,8 @@ from typing import Any
 import diskcache
 from dash import DiskcacheManager
 
+from topoviz.errors import InputError
 from topoviz.web import config, files
-from topoviz.web.failures import NotFound
 from topoviz.web.jobs import Status, Task
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.workspace import digest
@@ -29,7 +29,7 @@ def snapshot(run_id: str) -> dict[str, Any]:
     try:
         run = current_workspace().run(run_id)
         status = run.status()
-    except NotFound as error:
+    except InputError as error:
         return {"run": run_id, "revision": 0, "progress": None} | asdict(Status("failed", str(error)))
     return {"run": run.id, "revision": run.revision, "progress": run.progress()} | asdict(status)
 
@@ -48,7 +48,7 @@ class RunManager(DiskcacheManager):
         return f"{run_id}-{files.new_id()}"
 
     def call_job_fn(self, key: str, job_fn: Task, args: list[Any], context: Any) -> str:
-        with suppress(NotFound):
+        with suppress(InputError):
             current_workspace().run(_run_id(key)).start(job_fn)
         return key
 
@@ -67,7 +67,7 @@ class RunManager(DiskcacheManager):
         return [news]
 
     def get_result(self, key: str, job: str) -> Any:
-        with suppress(NotFound):
+        with suppress(InputError):
             if not _run_id(key) or current_workspace().run(_run_id(key)).status().active:
                 return self.UNDEFINED
         return snapshot(_run_id(key))

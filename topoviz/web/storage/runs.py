@@ -56,6 +56,11 @@ class Run:
         return self._record.get("revision", 0)
 
     @property
+    def headline(self) -> str:
+        """What was found, kept in the record so that listing runs opens none of them."""
+        return self._record.get("headline", "")
+
+    @property
     def share_id(self) -> str | None:
         return self._record.get("share")
 
@@ -106,7 +111,7 @@ class Run:
             analysis.save(draft)
         with self._changing() as record:
             earlier = record.get("analysis")
-            record.update(analysis=name, revision=record.get("revision", 0) + 1)
+            record.update(analysis=name, headline=analysis.headline, revision=record.get("revision", 0) + 1)
         if earlier:
             files.remove(self.folder / earlier)
 
@@ -119,7 +124,7 @@ class Run:
             return copy
         with self._changing() as record:
             analysis.update(self.folder / record["analysis"])
-            record["revision"] += 1
+            record.update(headline=analysis.headline, revision=record["revision"] + 1)
         return self
 
     def rename(self, name: str) -> None:
@@ -132,7 +137,6 @@ class Run:
         """The id under which anyone who may use this server can read the run."""
         with self._changing() as record:
             share = record.setdefault("share", files.new_id())
-            share_file(share).parent.mkdir(exist_ok=True)
             records.write(share_file(share), {"workspace": self.owner.id, "run": self.folder.name})
         return share
 
@@ -149,6 +153,10 @@ class Run:
             share_file(self.share_id).unlink(missing_ok=True)
         self.owner.clear_jobs(self.id)
         files.remove(self.folder)
+
+    def superseded(self) -> list[Path]:
+        """Analyses that the record doesn't name, left by a save that was killed."""
+        return [path for path in self.folder.glob("analysis-*") if path.name != self._record.get("analysis")]
 
     @property
     def _may_train(self) -> bool:

@@ -52,6 +52,9 @@ class Workspace:
     def size(self) -> int:
         return files.size(self.folder)
 
+    def has_work(self) -> bool:
+        return any(files.names(self.folder / kind) for kind in ("runs", "uploads"))
+
     def require_room(self, needed: int = 0) -> None:
         if needed >= free_disk():
             raise InputError(DISK_FULL)

@@ -1,0 +1,64 @@
+// Carries a page through a restart of its server, and does the clicks of the runs list that need no server.
+(() => {
+  const RESENDS = 3;
+  const send = window.fetch.bind(window);
+  const set = (id, props) => window.dash_clientside.set_props(id, props);
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+  // A proxy answers 502 to 504 for a server that is away.
+  const answer = (...request) =>
+    send(...request).then((got) => ([502, 503, 504].includes(got.status) ? null : got), () => null);
+
+  let outage = null;
+  async function untilBack(health) {
+    await pause();
+    while (!(await answer(health))) {
+      set("offline", { hidden: false });
+      await pause();
+    }
+    set("offline", { hidden: true });
+    outage = null;
+  }
+
+  // Dash drops a callback whose request fails, which would leave a run's progress frozen for ever.
+  window.fetch = async (url, options) => {
+    const [prefix, isCallback] = String(url).split(/(_dash-update-component)/);
+    if (!isCallback) return send(url, options);
+    for (let sent = 0; sent <= RESENDS; sent++) {
+      const got = await answer(url, options);
+      if (got?.status === 401) location.reload(); // to the sign-in page
+      if (got?.status >= 500) break;
+      if (got) return got;
+      await (outage ??= untilBack(`${prefix}healthz`));
+    }
+    set("alert-text", { children: "The server could not answer. Reload the page to try again." });
+    set("alert", { hidden: false });
+    return new Response(null, { status: 204 });
+  };
+
+  const act = (request) => set("runs-action", { data: { ...request, at: Date.now() } });
+  const close = () => set("runs-dialog", { hidden: true });
+
+  function copy(button) {
+    // The clipboard API is missing over plain HTTP, which is how many labs run.
+    getSelection().selectAllChildren(button.previousElementSibling);
+    document.execCommand("copy");
+    button.firstChild.data = "Copied";
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.id === "alert-close") set("alert", { hidden: true });
+    if (target.id === "runs-close") close();
+    if (!target.matches?.("#runs-body button")) return;
+    const { action, item, question } = target.dataset;
+    if (!action) copy(target);
+    else if (!question || confirm(question)) act({ action, item });
+  });
+  document.addEventListener("mousedown", ({ target }) => target.id === "runs-dialog" && close());
+  document.addEventListener("change", ({ target }) => {
+    const item = target.closest?.(".run-name")?.dataset.item;
+    if (item) act({ action: "rename", item, name: target.value });
+  });
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape" && document.querySelector("#runs-dialog:not([hidden])")) close();
+  });
+})();

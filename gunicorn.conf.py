@@ -1,0 +1,24 @@
+"""gunicorn reads this by itself: `gunicorn app:server`, with `--bind 0.0.0.0:8050` to let others in."""
+
+from typing import Any
+
+bind = "127.0.0.1:8050"
+workers = 2
+worker_class = "gthread"
+threads = 8
+graceful_timeout = 8  # within the 10 s that `docker stop` allows
+
+
+def when_ready(arbiter: Any) -> None:
+    """The workers are forked after this, and so inherit a token that is made here."""
+    from topoviz.web.serve import announce
+
+    for listener in arbiter.LISTENERS:
+        if isinstance(address := listener.getsockname(), tuple):
+            announce(*address[:2])
+
+
+def post_fork(arbiter: Any, worker: Any) -> None:
+    from topoviz.web.jobs import backend
+
+    backend.wake()

@@ -1,0 +1,30 @@
+"""Response headers that keep the page from loading, sending or being framed by anything foreign."""
+
+import flask
+from dash import Dash
+
+_POLICY = (
+    "default-src 'self'; script-src 'self' {scripts}; "
+    # Plotly styles its elements inline, and saves a figure by way of data: and blob: images.
+    "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def install(app: Dash) -> None:
+    """Call this last: the policy lists the inline scripts of all callbacks."""
+    headers = {
+        "Content-Security-Policy": _POLICY.format(scripts=" ".join(app.csp_hashes())),
+        "X-Content-Type-Options": "nosniff",
+        "X-Frame-Options": "DENY",
+        "Referrer-Policy": "same-origin",
+        "Cross-Origin-Opener-Policy": "same-origin",
+        "Cross-Origin-Resource-Policy": "same-origin",
+    }
+
+    @app.server.after_request
+    def add_headers(response: flask.Response) -> flask.Response:
+        response.headers.update(headers)
+        if not flask.request.path.startswith(("/assets/", "/_dash-component-suites/")):
+            response.headers["Cache-Control"] = "no-store"
+        return response

@@ -1,0 +1,114 @@
+"""How a workspace's runs, files and link are shown. Each button names an action of `dialog.py`."""
+
+import time
+from typing import Any
+
+from dash import dcc, html
+
+from topoviz.tables.wording import count
+from topoviz.web import config, files
+from topoviz.web.access import pages
+from topoviz.web.storage import Run, Upload, Workspace
+
+SHOWN = 40
+_STATES = {"idle": "Not started.", "running": "Training…"}
+
+
+def run_path(run_id: str) -> str:
+    return f"{config.prefix()}?run={run_id}"
+
+
+def body(workspace: Workspace, search: str, origin: str) -> list[Any]:
+    def matching(items: list[Any]) -> list[Any]:
+        return [item for item in items if search.casefold() in item.name.casefold()]
+
+    runs, uploads = matching(workspace.runs()), matching(workspace.uploads())
+    none = "No run has that name." if search else "No runs yet. Choose a table and press Train."
+    return [
+        _list([_run(run, origin) for run in runs[:SHOWN]], len(runs)) if runs else html.P(none, className="muted"),
+        *([html.H3("Uploaded files"), _list([*map(_upload, uploads[:SHOWN])], len(uploads))] if uploads else []),
+        html.H3("Your workspace"),
+        *_about(workspace, origin),
+    ]
+
+
+def _list(rows: list[html.Li], total: int) -> html.Ul:
+    more = f"{total - len(rows):,} older ones are not shown. Search by name to find them."
+    return html.Ul([*rows, *([html.Li(more, className="hint")] if total > len(rows) else [])])
+
+
+def _run(run: Run, origin: str) -> html.Li:
+    status = run.status()
+    story = run.headline or status.message or _STATES.get(status.state, "")
+    name = dcc.Input(run.name, id=f"run-name-{run.id}", maxLength=200, autoComplete="off")
+    buttons = [html.A("Open", href=run_path(run.id), className="button small")]
+    if status.active:
+        buttons.append(_action("Cancel", "cancel", run.id))
+    elif status.state == "done" and not run.share_id:
+        buttons.append(_action("Share", "share", run.id))
+    buttons.append(_action("Delete", "delete", run.id, f"Delete “{run.name}” for good?"))
+    parts = [
+        html.Label(name, className="run-name", title="Rename", **_data(item=run.id)),
+        _facts(run.created, files.size(run.folder)),
+        html.Div(buttons, className="tools"),
+        html.P(story, className=f"hint {status.state}"),
+    ]
+    if run.share_id:
+        note = "Whoever can use this server and has this link can read the run, with every column of its table."
+        stop = _action("Stop sharing", "unshare", run.id)
+        parts += [_link(origin + run_path(run.share_id), "share-link", stop), html.P(note, className="hint")]
+    return html.Li(parts, className="run", key=run.id)
+
+
+def _upload(upload: Upload) -> html.Li:
+    question = f"Delete “{upload.name}” from the server? Finished runs keep their own copy of the table."
+    delete = html.Div(_action("Delete", "delete-upload", upload.id, question), className="tools")
+    return html.Li([html.Span(upload.name), _facts(upload.created, upload.size), delete], className="upload")
+
+
+def _about(workspace: Workspace, origin: str) -> list[Any]:
+    usage = f"It holds {_bytes(workspace.size())} of {_bytes(config.workspace_bytes())}."
+    if (days := config.retention_days()) < float("inf"):
+        usage += f" This server deletes runs and files {days:g} days after their last change."
+    tools = []
+    if derived := files.size(workspace.folder / "jobs"):
+        question = "Clear exports, timelines and comparisons? Runs stay, and these can be made again."
+        tools.append(_action(f"Clear {_bytes(derived)} of derived results", "clear", "", question))
+    if config.user_header():
+        link = [html.P("It follows your sign-in to any browser.", className="hint")]
+    else:
+        note = "Bookmark this link to reach it from another browser, or if cookies are cleared. Keep it private."
+        link = [_link(origin + pages.workspace_path(), "workspace-link"), html.P(note, className="hint")]
+        if config.token():
+            tools.append(html.A("Sign out", href=f"{config.prefix()}sign-out", className="button small"))
+    return [html.Div([html.P(usage), html.Div(tools, className="tools")], className="row"), *link]
+
+
+def _link(address: str, kind: str, *more: html.Button) -> html.Div:
+    link = html.A(address, href=address, className=kind)
+    return html.Div([link, html.Button("Copy", className="button small copy"), *more], className="link")
+
+
+def _action(label: str, action: str, item: str, question: str = "") -> html.Button:
+    style = "button small danger" if question else "button small"
+    return html.Button(label, className=style, **_data(action=action, item=item, question=question))
+
+
+def _data(**values: str) -> dict[str, Any]:
+    return {f"data-{name}": value for name, value in values.items()}
+
+
+def _facts(created: float, size: int) -> html.Span:
+    return html.Span(f"{_ago(time.time() - created)} · {_bytes(size)}", className="hint facts")
+
+
+def _ago(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{count(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def _bytes(size: float) -> str:
+    unit, length = next(each for each in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 0)) if size >= each[1])
+    return f"{round(size / (length or 1), 1):,g} {unit}"

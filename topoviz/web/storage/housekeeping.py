@@ -1,0 +1,71 @@
+"""The only deleting that no owner asked for: debris, old entries of the common cache, and retention."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from topoviz.errors import InputError
+from topoviz.web import config, files
+from topoviz.web.failures import explain
+from topoviz.web.storage.workspace import COMMON, Workspace
+
+EVERY_SECONDS = 600
+COMMON_CACHE_BYTES = 1_000 * config.MB
+
+
+def keep_tidy() -> None:
+    while True:
+        time.sleep(10)  # not while the first page is being drawn
+        try:
+            tidy()
+        except Exception as error:
+            explain(error)
+        time.sleep(EVERY_SECONDS)
+
+
+def tidy() -> None:
+    for workspace in map(Workspace, [COMMON, *files.names(config.home() / "workspaces")]):
+        _clear_debris(workspace)
+        _apply_retention(workspace)
+    _trim_common_cache()
+
+
+def _clear_debris(workspace: Workspace) -> None:
+    """What killed processes left half written. Nothing that is still being written is an hour old."""
+    debris = list(workspace.folder.rglob(f"*{files.UNFINISHED}"))
+    for run in workspace.runs():
+        debris += run.superseded()
+    for path in debris:
+        if _age(path) > 3600:
+            files.remove(path)
+
+
+def _apply_retention(workspace: Workspace) -> None:
+    keep = config.retention_days() * 86_400
+    for run in workspace.runs():
+        if _age(run.folder / "run.json") > keep and not run.status().active:
+            run.delete()
+    for upload in workspace.uploads():
+        if _age(upload.path) > keep:
+            with suppress(InputError):
+                workspace.delete_upload(upload.id)
+    for job in workspace.folder.glob("jobs/*/job.json"):
+        if _age(job) > keep:
+            files.remove(job.parent)
+
+
+def _trim_common_cache() -> None:
+    """Lessons and examples can be computed again, so the oldest make way."""
+    total = 0
+    for entry in sorted(Workspace(COMMON).folder.glob("*/*"), key=_age):
+        total += files.size(entry)
+        if total > COMMON_CACHE_BYTES:
+            files.remove(entry)
+
+
+def _age(path: Path) -> float:
+    """Seconds since anything in `path` was written."""
+    try:
+        return time.time() - max(each.stat().st_mtime for each in [path, *path.rglob("*")])
+    except FileNotFoundError:
+        return 0
