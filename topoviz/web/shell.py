@@ -8,6 +8,7 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from topoviz.web import explore, ids
 from topoviz.web.components import notice
+from topoviz.web.runs import dialog as runs
 
 # Each page has `layout(query)` and `register(app)`.
 PAGES: dict[str, tuple[str, ModuleType]] = {"": ("Explore", explore)}
@@ -18,7 +19,9 @@ def install(app: Dash) -> None:
     app.title = "topoviz"
     app.config.update_title = None
     app.config.suppress_callback_exceptions = True
-    app.layout = html.Div([dcc.Location(id=ids.URL), _header(app), html.Div(id="page")], className="app")
+    parts = [dcc.Location(id=ids.URL), _header(app), html.Div(id="page"), runs.layout()]
+    app.layout = html.Div(parts, className="app")
+    runs.register(app)
 
     @app.callback(
         Output("page", "children"),
@@ -49,7 +52,7 @@ def _header(app: Dash) -> html.Header:
         [
             html.A(brand, href=app.get_relative_path("/"), className="brand"),
             html.Nav(id="navigation"),
-            html.Div(tools, className="tools"),
+            html.Div([runs.button(), *tools], className="tools"),
         ],
         className="masthead",
     )

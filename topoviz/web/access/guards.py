@@ -48,7 +48,9 @@ def _admit() -> ResponseReturnValue | None:
     if _is_cross_site():
         return pages.refusal("Requests from other sites are refused.", 403)
     if not config.token() and not _is_local():
-        return pages.refusal("This server answers only on its own machine. Set TOPOVIZ_TOKEN to open it.", 403)
+        return pages.refusal(
+            "This server answers only on its own machine. Set TOPOVIZ_TOKEN to open it.", 403
+        )
     if config.token() and (answer := _demand_token()):
         return answer
     if header := config.user_header():

@@ -13,7 +13,9 @@ from topoviz.web.storage import Workspace, current_workspace
 
 
 def button() -> html.Button:
-    return html.Button("Runs", id="runs-open", className="button quiet", title="Your runs, files and workspace")
+    return html.Button(
+        "Runs", id="runs-open", className="button quiet", title="Your runs, files and workspace"
+    )
 
 
 def layout() -> html.Div:

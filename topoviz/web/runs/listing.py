@@ -25,8 +25,14 @@ def body(workspace: Workspace, search: str, origin: str) -> list[Any]:
     runs, uploads = matching(workspace.runs()), matching(workspace.uploads())
     none = "No run has that name." if search else "No runs yet. Choose a table and press Train."
     return [
-        _list([_run(run, origin) for run in runs[:SHOWN]], len(runs)) if runs else html.P(none, className="muted"),
-        *([html.H3("Uploaded files"), _list([*map(_upload, uploads[:SHOWN])], len(uploads))] if uploads else []),
+        _list([_run(run, origin) for run in runs[:SHOWN]], len(runs))
+        if runs
+        else html.P(none, className="muted"),
+        *(
+            [html.H3("Uploaded files"), _list([*map(_upload, uploads[:SHOWN])], len(uploads))]
+            if uploads
+            else []
+        ),
         html.H3("Your workspace"),
         *_about(workspace, origin),
     ]
@@ -54,7 +60,9 @@ def _run(run: Run, origin: str) -> html.Li:
         html.P(story, className=f"hint {status.state}"),
     ]
     if run.share_id:
-        note = "Whoever can use this server and has this link can read the run, with every column of its table."
+        note = (
+            "Whoever can use this server and has this link can read the run, with every column of its table."
+        )
         stop = _action("Stop sharing", "unshare", run.id)
         parts += [_link(origin + run_path(run.share_id), "share-link", stop), html.P(note, className="hint")]
     return html.Li(parts, className="run", key=run.id)
@@ -77,7 +85,9 @@ def _about(workspace: Workspace, origin: str) -> list[Any]:
     if config.user_header():
         link = [html.P("It follows your sign-in to any browser.", className="hint")]
     else:
-        note = "Bookmark this link to reach it from another browser, or if cookies are cleared. Keep it private."
+        note = (
+            "Bookmark this link to reach it from another browser, or if cookies are cleared. Keep it private."
+        )
         link = [_link(origin + pages.workspace_path(), "workspace-link"), html.P(note, className="hint")]
         if config.token():
             tools.append(html.A("Sign out", href=f"{config.prefix()}sign-out", className="button small"))
@@ -110,5 +120,7 @@ def _ago(seconds: float) -> str:
 
 
 def _bytes(size: float) -> str:
-    unit, length = next(each for each in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 0)) if size >= each[1])
+    unit, length = next(
+        each for each in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 0)) if size >= each[1]
+    )
     return f"{round(size / (length or 1), 1):,g} {unit}"
