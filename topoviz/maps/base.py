@@ -6,6 +6,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
 
@@ -84,8 +85,11 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.plan_ = self._plan(trainer)
         for frame in trainer.final_frames(self.plan_):  # noqa: B007  (only the last is kept)
             pass
-        self.history_ = trainer.history
-        self._adopt(frame, trainer, self.plan_.reason)
+        if trainer.final is not trainer.problem:
+            frame = Frame.of(frame.state, trainer.problem)
+        self._set_state(frame.state)
+        self.dataloads_, self.history_ = frame.dataloads, trainer.history
+        self.stop_reason_ = self.plan_.reason + trainer.sampling_note
         return self
 
     def _check_settings(self) -> None:
@@ -114,15 +118,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self._knee)
         return plan if isinstance(self.stop, str) else plan.at_frame(int(self.stop))
 
-    def _adopt(self, frame: Frame, trainer: Trainer, reason: str) -> None:
-        if trainer.final is not trainer.problem:
-            frame = Frame.of(frame.state, trainer.problem)
-        self._set_state(frame.state)
-        self.dataloads_ = frame.dataloads
-        self.stop_reason_ = reason.removesuffix(trainer.sampling_note) + trainer.sampling_note
-
-    def _set_state(self, state: State) -> None:
-        self.state_ = state
+    def _set_state(self, state: State, uncounted: Problem | None = None) -> None:
+        self.state_, self._uncounted = state, uncounted
         self.weights_ = self.space_.decode(state.weights)
         self.alive_ = np.ones(self.lattice_.size, bool) if state.alive is None else state.alive
 
@@ -136,10 +133,18 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         trainer = self._trainer(self._checked(X))
         for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
             snapshot = copy.copy(self)
+            snapshot._set_state(frame.state, uncounted=trainer.problem)
+            vars(snapshot).pop("dataloads_", None)
             if number != self.plan_.stop:
                 snapshot.plan_ = self.plan_.at_frame(number)
-            snapshot._adopt(frame, trainer, snapshot.plan_.reason)
+                snapshot.stop_reason_ = snapshot.plan_.reason + trainer.sampling_note
             yield snapshot
+
+    @cached_property
+    def dataloads_(self) -> np.ndarray:
+        """How many training rows each neuron wins. A frame of the timeline counts them only when asked."""
+        assert self._uncounted is not None
+        return Frame.of(self.state_, self._uncounted).dataloads
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's nearest neuron."""
