@@ -18,7 +18,7 @@ from topoviz.lattice import Lattice
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _ANGLES = np.radians(np.arange(30, 390, 60))
 _HEXAGON = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3)
-_FILLED = 0.95  # of a cell's width; the rest is the gap between cells
+FILLED = 0.95  # of a cell's width; the rest is the gap between cells
 _EMPTY = 'fill="none" stroke="#8a93a3" stroke-opacity=".45" stroke-width=".04"'
 _KEY_HEIGHT = 30  # pixels kept below every lattice, so that views with and without a key line up
 
@@ -67,7 +67,7 @@ def cells(
     high = lattice.positions.max(axis=0) + corners.max(axis=0)
     positions = lattice.positions if alive is None else np.where(alive[:, None], lattice.positions, np.nan)
     image = {
-        "source": _picture(positions, corners * _FILLED, colours, low, high - low),
+        "source": _picture(positions, corners * FILLED, colours, low, high - low),
         **{"xref": "x", "x": low[0], "sizex": high[0] - low[0]},
         **{"yref": "y", "y": low[1], "sizey": high[1] - low[1]},
         **{"sizing": "stretch", "layer": "below"},

@@ -32,11 +32,15 @@ def density(
     )
 
 
-def density_shares(log_density: np.ndarray, alive: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
+def density_shares(
+    log_density: np.ndarray, alive: np.ndarray | None = None, ranked: bool | None = None
+) -> tuple[np.ndarray, bool]:
     """Each neuron's shade from 0 to 1, and whether it goes by rank, as it must in wide data."""
     known = np.where(np.isfinite(log_density) & (True if alive is None else alive), log_density, np.nan)
     top = np.nanmax(known)
-    if top - np.nanquantile(known, 0.25) < _MOST_LINEAR_SPREAD:
+    if ranked is None:
+        ranked = top - np.nanquantile(known, 0.25) >= _MOST_LINEAR_SPREAD
+    if not ranked:
         return np.exp(known - top), False
     ranks = rankdata(known, nan_policy="omit")
     return ranks / np.nanmax(ranks), True
@@ -83,9 +87,8 @@ def climbing(
         tips[peak] += ", raw peak"
     for mode in modes:
         tips[mode] += ", mode"
-    climbs = climb_strands(uphill) if lattice.size <= _MOST_CLIMB_LINES else []
     marks = [
-        lines_through(lattice.positions, climbs, MUTED, 1, 0.55),
+        lines_through(lattice.positions, climb_strands(uphill), MUTED, 1, 0.55),
         peak_rings(lattice.positions[np.setdiff1d(peaks, modes)], "raw peak"),
         *mode_discs(lattice.positions[modes], tentative),
     ]
@@ -130,6 +133,8 @@ def marks_at(positions: np.ndarray, **style: object) -> Trace:
 
 def climb_strands(uphill: np.ndarray) -> list[int]:
     """Every step of every climb, joined into a few lines of neurons that are parted by -1."""
+    if len(uphill) > _MOST_CLIMB_LINES:
+        return []
     drawn = uphill == np.arange(len(uphill))
     path = []
     for neuron in np.setdiff1d(np.flatnonzero(~drawn), uphill).tolist():
