@@ -6,7 +6,7 @@ import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -47,6 +47,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:
+    with replacing(path) as file:
+        file.writelines(blocks)
 
 
 def write_archive(file: IO[bytes], manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:

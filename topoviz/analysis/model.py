@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from topoviz.analysis.archive import reading_archive, replacing, write_archive
+from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import pack, unpack
 from topoviz.analysis.settings import Settings
 from topoviz.errors import InputError
@@ -89,8 +90,12 @@ class Model:
         return Placements(index, fitted.predict(matrix), fitted.transform(matrix), *self.finder.place(matrix))
 
     def save(self, path: str | Path) -> None:
-        with replacing(Path(path)) as file:
-            write_archive(file, *pack(self))
+        write_blocks(Path(path), [self.to_bytes()])
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        write_archive(buffer, *pack(self))
+        return buffer.getvalue()
 
     @classmethod
     def open(cls, path: str | Path, name: str | None = None) -> Model:

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topoviz.analysis.data import Data
@@ -13,18 +14,20 @@ from topoviz.analysis.result import Analysis
 from topoviz.analysis.settings import Settings, Source
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Reading, as_table
+from topoviz.training.trainer import Observer
 
 
 def analyse(
     table: pd.DataFrame | Reading,
     settings: Settings | None = None,
-    observer: Callable[[Any], None] | None = None,
+    observer: Observer | None = None,
     source: Source | None = None,
+    on_prepared: Callable[[Preparation, np.ndarray], object] | None = None,
 ) -> Analysis:
     """Prepare the table, train a map, find its groups and place every row.
 
     A `Reading` brings its notices along, and lets exports spell each cell as the file did.
-    `observer` is called after each epoch.
+    `on_prepared` is given the preparation and the matrix before training; `observer` follows each epoch.
     """
     settings, source = settings or Settings(), source or Source()
     settings = replace(settings, method=settings.method_name)  # a later release may have another default
@@ -35,6 +38,8 @@ def analyse(
         table, written, notices = as_table(table), pd.DataFrame(), ()
     preparation = Preparation.fit(table, settings.choices)
     prepared = preparation.transform(table)
+    if on_prepared:
+        on_prepared(preparation, prepared.matrix)
     fitted = settings.build_map().fit(prepared.matrix, observer=observer)
     if settings.frame is not None:
         fitted = next(islice(fitted.timeline(prepared.matrix), settings.frame, None), None)
@@ -42,5 +47,15 @@ def analyse(
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
     finder = settings.build_finder().fit_map(fitted, prepared.matrix)
     data = Data(table, written, prepared, source, (*notices, *preparation.notices, *prepared.notices))
-    lasting = {name: source.options[name] for name in ("missing", "transpose") if source.options.get(name)}
-    return Analysis.of(data, Model(settings, preparation, finder, lasting))
+    return Analysis.of(data, Model(settings, preparation, finder, _lasting(source.options, preparation)))
+
+
+def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any]:
+    """The read options that describe the data rather than the one file, and so hold for new rows."""
+    kinds = {
+        name: kind
+        for name, kind in options.get("kinds", {}).items()
+        if preparation.roles.get(name) == "train"
+    }
+    lasting = {"missing": options.get("missing"), "transpose": options.get("transpose"), "kinds": kinds}
+    return {name: value for name, value in lasting.items() if value}

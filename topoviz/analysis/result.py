@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from topoviz.analysis.archive import reading_archive, replacing, write_archive
+from topoviz.analysis.columns import row_names, separation
+from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
 from topoviz.analysis.headline import headline
 from topoviz.analysis.model import Model, Placements
@@ -93,6 +95,16 @@ class Analysis:
         return np.bincount(self.rows.group, minlength=len(self.group_names))
 
     @cached_property
+    def contrasts(self) -> list[list[Difference]]:
+        """For each group, the columns that set it apart, the most telling first."""
+        return [contrast(self, self.rows.group == group) for group in range(len(self.group_names))]
+
+    @cached_property
+    def separation(self) -> pd.Series:
+        """For each trained column, highest first: the share of its variance that the groups explain."""
+        return separation(self)
+
+    @cached_property
     def headline(self) -> str:
         return headline(self.finder, len(self.rows), self.quality["topographic_error"])
 
@@ -109,13 +121,7 @@ class Analysis:
         )
 
     def row_names(self, rows: Sequence[int] | np.ndarray) -> list[str]:
-        """What to call these rows: their names, or else their numbers in the table, from 1."""
-        index, column = self.rows.index[np.asarray(rows, int)], self.preparation.row_name
-        names = [None] * len(index) if column is None else self.table[column].take(index).tolist()
-        return [
-            f"Row {at + 1}" if pd.isna(name) else str(name).removesuffix(".0")
-            for at, name in zip(index, names, strict=True)
-        ]
+        return row_names(self.table, self.preparation.row_name, self.rows.index[np.asarray(rows, int)])
 
     def renamed(self, group: int, name: str) -> Analysis:
         return replace(self, model=self.model.renamed(group, name))

@@ -1,0 +1,95 @@
+"""How some rows differ from the rest, column by column, in the user's units."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from topoviz.analysis.columns import QUANTILES, candidates, sampled, values_of, variance_explained
+from topoviz.tables.typed import is_numeric
+
+if TYPE_CHECKING:
+    from topoviz.analysis.result import Analysis
+
+_LEAST_EFFECT = 0.15
+_MOST_LEVELS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """`effect` is Cliff's delta: of a random row inside and one outside, the chance that the inside one is
+    higher, less the chance that it is lower. Numbers and categories share that scale, from -1 to 1, and no
+    outlier can sway it.
+    """
+
+    column: str
+    trained: bool
+    effect: float
+    inside: float  # the median; the mean where medians hide the difference; or the share with `level`
+    outside: float
+    level: str | None = None
+    averaged: bool = False
+    quantiles: np.ndarray | None = None  # (2, 5): `QUANTILES` inside and outside, for numbers
+
+
+def contrast(analysis: Analysis, chosen: np.ndarray) -> list[Difference]:
+    """The columns that set the rows in the mask `chosen` apart, the most telling first."""
+    inside, outside = (sampled(analysis, np.flatnonzero(side)) for side in (chosen, ~chosen))
+    if not len(inside) or not len(outside):
+        return []
+    rows = np.concatenate([inside, outside])
+    is_inside = np.arange(len(rows)) < len(inside)
+    apart = variance_explained(analysis.matrix[rows], is_inside.astype(int), 2)
+    values = values_of(analysis, candidates(analysis, apart), rows)
+    roles, numeric = analysis.preparation.roles, is_numeric(values)
+
+    found = _of_numbers(values.loc[:, numeric], is_inside, roles)
+    for name in values.columns[~numeric]:
+        found += _of_category(values[name], is_inside, roles[name] == "train")
+    # The sort is stable, so columns that each separate perfectly stay in the order of their variance ratios.
+    return sorted((one for one in found if abs(one.effect) >= _LEAST_EFFECT), key=lambda d: -abs(d.effect))
+
+
+def _of_numbers(values: pd.DataFrame, is_inside: np.ndarray, roles: dict[str, str]) -> list[Difference]:
+    found = []
+    for name, column in zip(values.columns, values.to_numpy(float).T, strict=True):
+        sides = [np.sort(column[side & np.isfinite(column)]) for side in (is_inside, ~is_inside)]
+        inside, outside = sides
+        if not len(inside) or not len(outside):
+            continue
+        ranks = np.searchsorted(outside, inside, "left") + np.searchsorted(outside, inside, "right")
+        effect = float(ranks.mean() / len(outside) - 1)
+        quantiles = np.array([np.quantile(side, QUANTILES) for side in sides])
+        averaged = bool((quantiles[0, 2] - quantiles[1, 2]) * effect <= 0)
+        here, there = (inside.mean(), outside.mean()) if averaged else quantiles[:, 2]
+        if (here - there) * effect > 0:
+            found.append(
+                Difference(name, roles[name] == "train", effect, here, there, None, averaged, quantiles)
+            )
+    return found
+
+
+def _of_category(column: pd.Series, is_inside: np.ndarray, trained: bool) -> list[Difference]:
+    """The level that is most over-represented inside."""
+    codes, levels = pd.factorize(column)
+    sides = [codes[side & (codes >= 0)] for side in (is_inside, ~is_inside)]
+    if not all(map(len, sides)) or len(levels) > min(_MOST_LEVELS, max(2, np.count_nonzero(codes >= 0) / 3)):
+        return []
+    here, there = (np.bincount(side, minlength=len(levels)) / len(side) for side in sides)
+    top = np.argmax(here - there)
+    return [Difference(str(column.name), trained, here[top] - there[top], here[top], there[top], levels[top])]
+
+
+def typical_rows(analysis: Analysis, chosen: np.ndarray, most: int = 5) -> np.ndarray:
+    """The chosen rows nearest to their own median. A gap counts against a row."""
+    rows = sampled(analysis, np.flatnonzero(chosen))
+    if not len(rows):
+        return rows
+    values = analysis.matrix[rows]
+    ordered = np.sort(values, axis=0)  # gaps go last
+    median = ordered[(~np.isnan(values)).sum(axis=0) // 2, np.arange(values.shape[1])]
+    gaps = np.isnan(values).sum(axis=1)
+    return rows[np.lexsort([np.nansum((values - median) ** 2, axis=1), gaps])[:most]]

@@ -1,0 +1,128 @@
+"""`topoviz fit` and `topoviz apply`."""
+
+import sys
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from topoviz.analysis import Analysis, Model, Settings, Source, analyse
+from topoviz.analysis.archive import write_blocks
+from topoviz.analysis.columns import crosstab, is_category
+from topoviz.cli.parser import METHOD_SETTINGS
+from topoviz.errors import InputError
+from topoviz.export import FILES, placed_rows
+from topoviz.figures import groups_words
+from topoviz.tables import Choices, ReadOptions, guess_roles, read_file
+from topoviz.tables.wording import listed
+from topoviz.training.trainer import Progress
+
+_PHASES = {"ordering": "Ordering the map", "monitoring": "Looking for the stop", "final": "Training"}
+_READ, _TRAINED = 10, 75  # where each stage ends on the bar
+
+
+def fit(args: Namespace) -> None:
+    _spare([args.file], [args.out / name for name in FILES])
+    options = {name: getattr(args, name) for name in METHOD_SETTINGS if name in args}
+    Settings(**_given(args, Settings), options=options)  # a slip is refused before a long read
+
+    with tqdm(
+        total=100, disable=args.quiet, bar_format="{desc:<22}{percentage:3.0f}%|{bar}| {elapsed}"
+    ) as bar:
+
+        def show(stage: str, done: float) -> None:
+            bar.set_description_str(stage, refresh=stage != bar.desc)
+            bar.update(max(int(done) - bar.n, 0))
+
+        def observe(progress: Progress) -> None:
+            show(_PHASES[progress.phase], _READ + (_TRAINED - _READ) * progress.fraction)
+
+        show("Reading", 0)
+        reading = read_file(args.file, **_given(args, ReadOptions))
+        settings = Settings(**_given(args, Settings), options=options, choices=_choices(args, reading.table))
+        args.out.mkdir(parents=True, exist_ok=True)
+        analysis = _named(
+            analyse(reading, settings, observe, Source(args.file.name)), getattr(args, "names", [])
+        )
+        for number, (name, file) in enumerate(FILES.items()):
+            show(f"Writing {name}", _TRAINED + (100 - _TRAINED) * number / len(FILES))
+            write_blocks(args.out / name, file.blocks(analysis))
+        show("Done", 100)
+
+    _say((f"Note: {notice}" for notice in analysis.notices), sys.stderr)
+    if not args.quiet:
+        _say([*_summary(analysis), "", f"Wrote {', '.join(FILES)} to {args.out}"], sys.stdout)
+
+
+def apply(args: Namespace) -> None:
+    _spare([args.model, args.file], [args.out])
+    if args.out.is_dir():
+        raise InputError(f"{args.out} is a folder; --out needs the name of a CSV file.")
+    model = Model.open(args.model)
+    reading = read_file(args.file, **model.read_options | _given(args, ReadOptions))
+    rows, notices = model.apply(reading.table)
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    write_blocks(args.out, placed_rows(reading, model, rows))
+
+    _say((f"Note: {notice}" for notice in (*reading.notices, *notices)), sys.stderr)
+    if not args.quiet:
+        sizes = np.bincount(rows.group, minlength=len(model.group_names))
+        groups = [
+            f"  {name}: {groups_words.size(n, len(rows))}"
+            for name, n in zip(model.group_names, sizes, strict=True)
+        ]
+        _say([groups_words.placed(rows), *groups, f"Wrote {args.out}"], sys.stdout)
+
+
+def _given(args: Namespace, dataclass: type) -> dict[str, Any]:
+    """The options that were given and are named after the fields of `dataclass`."""
+    return {field.name: getattr(args, field.name) for field in fields(dataclass) if field.name in args}
+
+
+def _choices(args: Namespace, table: pd.DataFrame) -> Choices:
+    roles = {}
+    if "columns" in args:
+        roles = {name: "show" for name, guess in guess_roles(table).items() if guess.role == "train"}
+    for option, role in (("columns", "train"), ("train", "train"), ("show", "show"), ("ignore", "ignore")):
+        roles |= dict.fromkeys(getattr(args, option, []), role)
+    if "row_name" in args:
+        roles[args.row_name] = "name"
+    return Choices(roles, weights=dict(getattr(args, "weight", [])), **_given(args, Choices))
+
+
+def _named(analysis: Analysis, names: list[str]) -> Analysis:
+    for group, name in enumerate(names):
+        analysis = analysis.renamed(group, name)
+    return analysis
+
+
+def _spare(inputs: list[Path], outputs: list[Path]) -> None:
+    for source in inputs:
+        if any(output.exists() and output.samefile(source) for output in outputs):
+            raise InputError(f"That would overwrite {source}. Give --out another place.")
+
+
+def _summary(analysis: Analysis) -> Iterable[str]:
+    yield from (analysis.headline, f"Trained on {listed(analysis.preparation.columns('train'), 8)}.", "")
+    for group, name in enumerate(analysis.group_names):
+        weak = " · tentative" if analysis.finder.tentative_[group] else ""
+        yield f"{name}: {groups_words.size(analysis.group_sizes[group], len(analysis.rows))}{weak}"
+        yield from textwrap.wrap(
+            groups_words.group_sentence(analysis, group), 100, initial_indent="  ", subsequent_indent="  "
+        )
+    if (label := analysis.preparation.label) and is_category(analysis, label):
+        yield from ("", groups_words.agreement(crosstab(analysis, label), label))
+
+
+def _say(lines: Iterable[str], stream: IO[str]) -> None:
+    """A file's text can't send control codes to the terminal, nor fail on one that lacks its letters."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    for line in lines:
+        shown = "".join(letter if letter.isprintable() else " " for letter in line)
+        print(shown.encode(encoding, "replace").decode(encoding), file=stream)

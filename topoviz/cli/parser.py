@@ -1,0 +1,155 @@
+"""The commands and their options. An option that isn't given is left out, so each default has one home."""
+
+import re
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ArgumentGroup
+from pathlib import Path
+from typing import Any
+
+import topoviz
+from topoviz.maps import METHODS
+
+# Every method's own settings, by name. Methods that share a name share its meaning.
+METHOD_SETTINGS = {setting.name: setting for method in METHODS.values() for setting in method.settings}
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="topoviz", description=topoviz.__doc__, epilog="With no command, it serves.")
+    parser.add_argument("--version", action="version", version=f"topoviz {topoviz.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, title="commands", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        return commands.add_parser(name, help=summary, description=description, argument_default=SUPPRESS)
+
+    serve = command("serve", "open the dashboard")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="beyond loopback a token is demanded (default: %(default)s)"
+    )
+    serve.add_argument("--port", type=int, default=8050, help="(default: %(default)s)")
+    serve.add_argument("--no-browser", action="store_true", default=False, help="don't open a browser")
+
+    fit = command("fit", "find the groups in a file, and write its rows, a model and a report")
+    fit.usage = "%(prog)s FILE --out DIR [options]"
+    fit.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, gzip, xlsx, Parquet, SOM_PAK or .lrn")
+    fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    fit.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
+    _columns(fit.add_argument_group("columns (roles are guessed unless given)"))
+    _training(fit.add_argument_group("the map"))
+    _groups(fit.add_argument_group("groups"))
+    _own_settings(fit.add_argument_group("each method's own settings"))
+    _reading(fit.add_argument_group("reading the file (guessed unless given)"))
+
+    apply = command("apply", "place new rows on a saved map, and flag those that don't fit")
+    apply.usage = "%(prog)s MODEL FILE --out CSV [options]"
+    apply.add_argument(
+        "model", type=Path, metavar="MODEL", help="a .topoviz file from `fit` or the dashboard"
+    )
+    apply.add_argument(
+        "file", type=Path, metavar="FILE", help="a table with the trained columns, in any order"
+    )
+    apply.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write")
+    apply.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
+    _reading(apply.add_argument_group("reading the file (guessed unless given)"))
+
+    command("worker", "run a Celery worker for a lab server (needs TOPOVIZ_BROKER_URL)")
+    return parser
+
+
+def _columns(group: _ArgumentGroup) -> None:
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+    group.add_argument("--columns", **several, help="train on these and no others")
+    group.add_argument("--train", **several, help="train on these too; categories are allowed")
+    group.add_argument("--show", **several, help="describe the groups by these, without training on them")
+    group.add_argument("--ignore", **several, help="only pass these through to rows.csv")
+    group.add_argument("--row-name", metavar="COLUMN", help="the column that names the rows")
+    group.add_argument(
+        "--label", metavar="COLUMN", help='known classes to hold the groups against; "" for none'
+    )
+    group.add_argument("--scaling", metavar="KIND", help="standard (the default), robust, range or none")
+    group.add_argument("--log", **several, help="take logarithms of these first")
+    group.add_argument(
+        "--weight", type=_weight, action="append", metavar="COLUMN=W", help="multiply its pull by W"
+    )
+
+
+def _training(group: _ArgumentGroup) -> None:
+    group.add_argument("--method", type=_method, metavar="NAME", help=f"{', '.join(METHODS)}")
+    group.add_argument("--shape", type=_shape, metavar="ROWSxCOLUMNS", help="such as 14x14; 1x30 is a chain")
+    group.add_argument("--lattice", metavar="KIND", help="rect (the default) or hex")
+    group.add_argument(
+        "--stop", metavar="RULE", help="udl (the default), full, overlap, kaski-lagus or heldout"
+    )
+    group.add_argument("--epochs", type=int, metavar="N", help="the length of a complete run")
+    group.add_argument(
+        "--seed", type=int, metavar="N", help="the same seed gives the same result (default: 0)"
+    )
+
+
+def _groups(group: _ArgumentGroup) -> None:
+    group.add_argument(
+        "--groups", type=int, dest="n_groups", metavar="N", help="instead of what the data supports"
+    )
+    group.add_argument("--names", nargs="+", metavar="NAME", help="names for the groups, largest first")
+    group.add_argument("--kernel", metavar="KIND", help="density kernels: variable (the default) or fixed")
+    group.add_argument(
+        "--climb", metavar="KIND", help="hill climbing over the lattice (the default) or weights"
+    )
+
+
+def _own_settings(group: _ArgumentGroup) -> None:
+    for name, setting in METHOD_SETTINGS.items():
+        users = ", ".join(
+            key for key, method in METHODS.items() if name in {one.name for one in method.settings}
+        )
+        kind: dict[str, Any] = {"type": setting.kind, "metavar": "N"}
+        if setting.kind is bool:
+            kind = {"action": BooleanOptionalAction}
+        elif setting.choices:
+            kind = {"choices": setting.choices}
+        group.add_argument(
+            f"--{name.replace('_', '-')}", **kind, help=f"[{users}] {setting.help.replace('%', '%%')}"
+        )
+
+
+def _reading(group: _ArgumentGroup) -> None:
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+    group.add_argument("--delimiter", type=_delimiter, metavar="CHAR", help='one character, "tab" or "space"')
+    group.add_argument("--decimal", metavar="CHAR", help='"." or ","')
+    group.add_argument("--skip-rows", type=int, metavar="N", help="lines above the table")
+    group.add_argument("--footer-rows", type=int, metavar="N", help="rows below the table")
+    group.add_argument("--header-rows", type=int, metavar="N", help="rows of column names; 0 for none")
+    group.add_argument(
+        "--missing", nargs="+", action="extend", metavar="CODE", help="marks for no value, such as -999"
+    )
+    group.add_argument("--transpose", action=BooleanOptionalAction, help="the file's columns are the rows")
+
+
+def _method(text: str) -> str:
+    """By its name, its title or its class, in any case."""
+    for method in METHODS.values():
+        if _letters(text) in map(_letters, (method.name, method.title, method.class_name)):
+            return method.name
+    raise ArgumentTypeError(f"choose from {', '.join(METHODS)}, not {text!r}")
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]", "", text.lower())
+
+
+def _shape(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+)[x×,](\d+)", text.lower())):
+        raise ArgumentTypeError(f"write it as 14x14, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _weight(text: str) -> tuple[str, float]:
+    column, _, weight = text.rpartition("=")
+    try:
+        return column, float(weight)
+    except ValueError:
+        raise ArgumentTypeError(f"write it as mass=2, not {text!r}") from None
+
+
+def _delimiter(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)

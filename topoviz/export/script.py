@@ -1,0 +1,76 @@
+"""A short Python script that makes the same run again."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from topoviz import __version__
+from topoviz.analysis import Analysis, Settings
+from topoviz.tables import ReadOptions
+
+_SCRIPT = '''\
+"""Repeats a run of topoviz {version}, which found {found}.
+
+    python reproduce.py {usage}
+"""
+
+import argparse
+
+from topoviz.analysis import Settings, analyse
+{imports}
+
+parser = argparse.ArgumentParser(description=__doc__)
+{arguments}parser.add_argument("--out", default="reproduced.csv")
+args = parser.parse_args()
+
+table = {table}
+settings = {settings}
+analysis = analyse(table, settings)
+{naming}
+print(analysis.headline)
+write_rows(analysis, args.out)
+'''
+
+
+def script(analysis: Analysis) -> str:
+    """Users' text enters only through `repr`, so no name can become code."""
+    source, found = analysis.data.source, len(analysis.group_names)
+    imports = ["from topoviz.export import write_rows", "from topoviz.tables import Choices"]
+    if source.dataset:
+        imports.insert(0, "from topoviz.datasets import DATASETS")
+        usage, arguments, table = "", "", f"DATASETS[{source.dataset!r}].load()"
+    else:
+        imports[-1] += ", read_file"
+        usage, arguments = (
+            "[FILE] ",
+            f'parser.add_argument("file", nargs="?", default={source.name or "table.csv"!r})\n',
+        )
+        options = "".join(f", {line}" for line in _changed(ReadOptions(**source.options), ReadOptions()))
+        table = f"read_file(args.file{options})"
+    lines = _changed(analysis.settings, Settings(), always=("seed",))
+    naming = [
+        f"analysis = analysis.renamed({group}, {name!r})\n"
+        for group, name in enumerate(analysis.group_names)
+        if name != f"Group {group + 1}"
+    ]
+    return _SCRIPT.format(
+        version=__version__,
+        found=f"{found} group{'s' * (found != 1)}",
+        usage=f"{usage}[--out CSV]",
+        imports="\n".join(imports),
+        arguments=arguments,
+        table=table,
+        settings="Settings(\n" + "".join(f"    {line},\n" for line in lines) + ")",
+        naming="".join(naming),
+    )
+
+
+def _changed(values: Any, defaults: Any, always: tuple[str, ...] = ()) -> list[str]:
+    """The keyword arguments that turn the dataclass `defaults` into `values`."""
+    arguments = []
+    for name in (field.name for field in fields(values)):
+        value, default = getattr(values, name), getattr(defaults, name)
+        if is_dataclass(value):
+            arguments.append(f"{name}={type(value).__name__}({', '.join(_changed(value, default))})")
+        elif name in always or value not in (default, [] if default == () else default):
+            arguments.append(f"{name}={value!r}")
+    return arguments

@@ -1,0 +1,202 @@
+"""Figures that explain groups in the user's own columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from topoviz.analysis import Analysis
+from topoviz.analysis.columns import Crosstab, crosstab, group_quantiles, is_category
+from topoviz.analysis.contrast import Difference
+from topoviz.figures.base import Figure, Trace, compact, figure, message, number, text
+from topoviz.figures.groups_words import agreement, pair, percent
+from topoviz.figures.palette import CLEAR, FAINT, INK, PAPER, group_colour, translucent
+
+MOST_DIFFERENCES = 8
+MOST_OVERVIEW_COLUMNS = 12
+_LOW_TO_HIGH = [[0, "rgba(47,127,201,0.75)"], [0.5, "rgba(150,150,150,0.06)"], [1, "rgba(213,94,0,0.75)"]]
+
+
+def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
+    """A line for each column, on its own scale: these rows in `colour` over the rest in grey."""
+    shown = differences[:MOST_DIFFERENCES]
+    if not shown:
+        return message("No column differs from the rest")
+    spans = np.array([_unit_spans(difference) for difference in shown])
+    lines, names, values = np.arange(len(shown)), [], []
+    for difference in shown:
+        name = text(difference.column, 26) + (
+            "" if difference.level is None else f": {text(difference.level, 14)}"
+        )
+        names.append(name if difference.trained else f"<i>{name}</i>")
+        inside, outside = map(text, pair(difference))
+        values.append(f"{'mean ' * difference.averaged}<b>{inside}</b> vs {outside}")
+    tips = [[_tip(difference, side) for difference in shown] for side in (0, 1)]
+    axis = _lines_axis(names, at_least=4)
+    return figure(
+        [
+            *_boxes(spans[:, 1], lines + 0.16, FAINT, tips[1]),
+            *_boxes(spans[:, 0], lines - 0.16, colour, tips[0]),
+            {
+                "type": "scatter",
+                "x": [None],
+                "y": [None],
+                "yaxis": "y2",
+            },  # an axis without a trace isn't drawn
+        ],
+        xaxis={"visible": False, "fixedrange": True, "range": [-0.04, 1.04]},
+        yaxis=axis,
+        yaxis2=axis | {"ticktext": values, "overlaying": "y", "side": "right"},
+        margin={"t": 2, "b": 2},
+    )
+
+
+def _unit_spans(difference: Difference) -> np.ndarray:
+    """(2, 5) on a scale from 0 to 1. A share is a bar from 0."""
+    if difference.quantiles is None:
+        return np.outer([difference.inside, difference.outside], [0, 0, np.nan, 1, 1])
+    spread = np.ptp(difference.quantiles)
+    return (difference.quantiles - difference.quantiles.min()) / spread if spread else np.zeros((2, 5))
+
+
+def _tip(difference: Difference, side: int) -> str:
+    title = f"<b>{text(difference.column, 60)}</b>, {('these rows', 'the rest')[side]}<br>"
+    if difference.quantiles is None:
+        return f"{title}{text(pair(difference)[side])} are {text(difference.level)}"
+    return title + _spread_words(difference.quantiles[side])
+
+
+def _spread_words(quantiles: np.ndarray) -> str:
+    least, lower, median, upper, most = map(number, quantiles)
+    return f"Median {median}<br>Middle half {lower} to {upper}<br>Nine in ten {least} to {most}"
+
+
+def _boxes(spans: np.ndarray, lines: np.ndarray, colour: str | list[str], tips: list[str]) -> list[Trace]:
+    """For each five quantiles: a thin bar over all, a thick one over the middle half, a dot on the median."""
+    shared = {"y": lines.tolist(), "hovertext": tips, "hoverinfo": "text"}
+    bars = [
+        shared
+        | {
+            "type": "bar",
+            "orientation": "h",
+            "width": width,
+            "offset": -width / 2,
+            "marker": {"color": colour},
+        }
+        | {"base": spans[:, low].tolist(), "x": (spans[:, high] - spans[:, low]).tolist()}
+        for low, high, width in ((0, 4, 0.05), (1, 3, 0.26))
+    ]
+    dot = {"size": 7, "color": PAPER, "line": {"color": colour, "width": 2}}
+    return [*bars, shared | {"type": "scatter", "mode": "markers", "x": compact(spans[:, 2]), "marker": dot}]
+
+
+def _lines_axis(names: list[str], at_least: int = 1) -> dict[str, object]:
+    """Names down the side. They sit at numbers, so two equal names stay two lines."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "range": [max(len(names), at_least) - 0.5, -0.5],
+        "tickfont": {"color": INK},
+        "ticklabelstandoff": 6,
+        "showgrid": False,
+        "fixedrange": True,
+    }
+
+
+def by_group(analysis: Analysis, column: str) -> tuple[str, Figure]:
+    """The groups against any column: a sentence and its figure."""
+    if not is_category(analysis, column):
+        words = "Dot: the median. Thick bar: the middle half of the rows. Thin bar: nine in ten."
+        return words, _spread_by_group(analysis, column)
+    table = crosstab(analysis, column)
+    return agreement(table, column), _counts_by_group(analysis, table)
+
+
+def _spread_by_group(analysis: Analysis, column: str) -> Figure:
+    """A numeric column's spread in each group, on one axis in the user's units."""
+    spans = group_quantiles(analysis, [column])[:, 0]
+    names = [text(name, 22) for name in analysis.group_names]
+    groups = np.flatnonzero(np.isfinite(spans[:, 2]))
+    if not len(groups):
+        return message("This column has no values")
+    tips = [f"<b>{names[group]}</b><br>{_spread_words(spans[group])}" for group in groups]
+    low, high = np.nanmin(spans), np.nanmax(spans)
+    pad = 0.05 * (high - low or abs(high) or 1)
+    return figure(
+        _boxes(spans[groups], groups, [group_colour(group) for group in groups], tips),
+        xaxis={"title": {"text": text(column, 60)}, "range": [low - pad, high + pad], "fixedrange": True},
+        yaxis=_lines_axis(names, at_least=3),
+    )
+
+
+def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
+    """Rows counted by group and by value, shaded in each group's colour by their share of the group."""
+    names, levels = (
+        [text(name, 18) for name in analysis.group_names],
+        [text(level, 18) for level in table.levels],
+    )
+    shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
+    traces = []
+    for group, name in enumerate(names):
+        counts = table.counts[group].tolist()
+        tips = [
+            f"<b>{name}</b><br>{text(level, 60)}: {n:,} ({text(percent(share))} of the group)"
+            for level, n, share in zip(table.levels, counts, shares[group], strict=True)
+        ]
+        scale = [[0, translucent(group_colour(group), 0.06)], [1, translucent(group_colour(group), 0.75)]]
+        cells = _grid([shares[group]], [[f"{n:,}" if n else "" for n in counts]], [tips])
+        traces.append(cells | {"y0": group, "dy": 1, "colorscale": scale, "zmin": 0, "zmax": 1})
+    return figure(traces, xaxis=_top_axis(levels), yaxis=_lines_axis(names, at_least=3), margin={"b": 2})
+
+
+def overview_columns(analysis: Analysis) -> list[str]:
+    numbers = set(analysis.preparation.numbers)
+    return [name for name in analysis.separation.index.tolist() if name in numbers][:MOST_OVERVIEW_COLUMNS]
+
+
+def overview(analysis: Analysis) -> Figure:
+    """Each group's median in the numeric columns that differ most, shaded from the lowest to the highest."""
+    if not (columns := overview_columns(analysis)):
+        return message("The map was trained on categories alone")
+    spans = group_quantiles(analysis, columns).transpose(1, 0, 2)
+    medians = spans[:, :, 2]
+    middle = (np.fmax.reduce(medians, axis=1) + np.fmin.reduce(medians, axis=1))[:, None] / 2
+    # Measured against the column's whole spread, so that a small difference stays pale.
+    reach = (np.fmax.reduce(spans[:, :, 4], axis=1) - np.fmin.reduce(spans[:, :, 0], axis=1))[:, None] / 2
+    names = [text(name, 18) for name in analysis.group_names]
+    tips = [
+        [
+            f"<b>{text(column, 60)}</b>, {name}<br>{_spread_words(span)}"
+            for name, span in zip(names, row, strict=True)
+        ]
+        for column, row in zip(columns, spans, strict=True)
+    ]
+    cells = _grid(
+        (medians - middle) / np.where(reach > 0, reach, 1), [list(map(number, row)) for row in medians], tips
+    )
+    return figure(
+        [cells | {"colorscale": _LOW_TO_HIGH, "zmin": -1, "zmax": 1}],
+        xaxis=_top_axis(
+            [f'<span style="color:{group_colour(at)}">■</span> {name}' for at, name in enumerate(names)]
+        ),
+        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=4),
+        margin={"b": 2},
+    )
+
+
+def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tips: list[list[str]]) -> Trace:
+    return {
+        "type": "heatmap",
+        "z": compact(np.asarray(values)),
+        "text": words,
+        "texttemplate": "%{text}",
+        "textfont": {"color": INK},
+        "hovertext": tips,
+        "hoverinfo": "text",
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+
+
+def _top_axis(names: list[str]) -> dict[str, object]:
+    return _lines_axis(names) | {"range": [-0.5, len(names) - 0.5], "side": "top", "linecolor": CLEAR}

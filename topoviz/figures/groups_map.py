@@ -1,0 +1,73 @@
+"""The map coloured by any column of the table, and the map with new rows on it."""
+
+import numpy as np
+
+from topoviz.analysis import Analysis, Model, Placements
+from topoviz.analysis.columns import is_category, level_counts, neuron_means
+from topoviz.figures.base import Figure, number, text
+from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.matrices import marks_at
+from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, translucent
+
+# From the far end of the palette, so that a level isn't taken for the group of the same colour.
+_LEVEL_COLOURS = (*GROUPS[6:], *GROUPS[5::-1])
+
+
+def column_map(analysis: Analysis, column: str) -> Figure:
+    """Each neuron by the mean, or the commonest value, of its rows. A neuron without any is empty."""
+    if is_category(analysis, column):
+        return _commonest(analysis, column)
+    means = neuron_means(analysis, column)
+    tips = [f"Mean {text(column)}: {number(mean)}" if np.isfinite(mean) else "No values" for mean in means]
+    return heatmap(analysis.lattice, means, text(column), tips=tips, alive=analysis.map.alive_)
+
+
+def _commonest(analysis: Analysis, column: str) -> Figure:
+    levels, counts = level_counts(analysis.column(column), analysis.rows.neuron, analysis.lattice.size)
+    colours = [
+        FAINT if level in ("(others)", "(missing)") else _LEVEL_COLOURS[at] for at, level in enumerate(levels)
+    ]
+    tops, most, loads = counts.argmax(axis=1), counts.max(axis=1), counts.sum(axis=1)
+    tints, tips = list[str | None](), []
+    for top, n, load in zip(tops, most, loads, strict=True):
+        tints.append(translucent(colours[top], max(n / load, 0.3)) if load else None)
+        tips.append(f"{text(levels[top])}: {n:,} of {load:,} rows" if load else "No rows")
+    key = [
+        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": text(levels[at], 18)}
+        | {"marker": {"color": colours[at], "symbol": "square", "size": 11}}
+        for at in np.unique(tops[loads > 0])
+    ]
+    drawn = cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=key)
+    drawn["layout"]["showlegend"] = True
+    drawn["layout"]["legend"] |= {"orientation": "v", "x": 1, "xanchor": "left", "y": 1}
+    drawn["layout"]["margin"] |= {"r": 40 + 7 * min(max(map(len, levels)), 18)}
+    return drawn
+
+
+def new_rows_map(model: Model, rows: Placements) -> Figure:
+    """The model's groups, with a dot that grows with the new rows at each neuron, and a cross for misfits."""
+    fitted, groups = model.finder.map_, model.finder.neuron_labels_
+    lattice = fitted.lattice_
+    fit, misfit = (np.bincount(rows.neuron[side], minlength=lattice.size) for side in (rows.fits, ~rows.fits))
+    widest = min(150 / max(lattice.shape), 16)
+    sizes = (widest * np.sqrt(fit[fit > 0] / fit.max().clip(4))).clip(3)
+    marks = [
+        marks_at(
+            lattice.positions[fit > 0],
+            name="new rows",
+            marker={"color": INK, "size": sizes.tolist(), "line": {"width": 0}},
+        ),
+        marks_at(
+            lattice.positions[misfit > 0],
+            name="don't fit",
+            marker={"color": WARNING, "symbol": "x", "size": 10},
+        ),
+    ]
+    tips = [
+        f"{text(model.group_names[group])}: {n + m:,} new" + (f", {m:,} not fitting" if m else "")
+        for group, n, m in zip(groups, fit, misfit, strict=True)
+    ]
+    tints = [translucent(group_colour(group), 0.42) for group in groups]
+    drawn = cells(lattice, tints, tips, alive=fitted.alive_, marks=marks)
+    drawn["layout"]["showlegend"] = True
+    return drawn

@@ -1,0 +1,101 @@
+"""Groups described in plain sentences. The text is raw: whoever shows it escapes it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from topoviz.analysis import Analysis, Placements
+from topoviz.analysis.columns import Crosstab, cell_text, sample_size, values_of
+from topoviz.analysis.contrast import Difference
+from topoviz.figures.base import number
+from topoviz.tables.wording import count
+
+_DEGREES = ((0.8, "much "), (0.4, ""), (0.0, "a little "))
+_MATCHES = ((0.9, "match"), (0.6, "largely follow"), (0.2, "partly follow"), (-1.0, "have little to do with"))
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or all unless it is."""
+    shown = f"{share:.0%}"
+    return "<1%" if shown == "0%" and share > 0 else ">99%" if shown == "100%" and share < 1 else shown
+
+
+def score(outlier: float) -> str:
+    """Rounded up, so that a row that doesn't fit never shows the limit, 1, as its score."""
+    return f"{np.ceil(outlier * 100) / 100:,.2f}"
+
+
+def size(n_rows: int, of: int) -> str:
+    return f"{count(n_rows, 'row')} · {percent(n_rows / of)}"
+
+
+def pair(difference: Difference) -> tuple[str, str]:
+    """The values inside and outside, with as many digits as it takes to tell them apart."""
+    values = difference.inside, difference.outside
+    inside, outside = map(number if difference.level is None else percent, values)
+    return (inside, outside) if inside != outside else (f"{values[0]:,.12g}", f"{values[1]:,.12g}")
+
+
+def sentence(differences: Sequence[Difference], everything: bool = False) -> str:
+    """The three most telling of the trained columns. `everything` says that there is no rest."""
+    if everything:
+        return "These are all the rows, so there is no rest to tell them from."
+    clauses = [_clause(difference) for difference in differences if difference.trained][:3]
+    if not clauses:
+        return "No single column sets these rows apart; only the columns together do."
+    return (f"{', '.join(clauses[:-1])} and {clauses[-1]}" if len(clauses) > 1 else clauses[0]) + "."
+
+
+def _clause(difference: Difference) -> str:
+    inside, outside = pair(difference)
+    if difference.level is not None:
+        return f"{difference.column} is more often {difference.level} ({inside} vs {outside})"
+    degree = next(word for least, word in _DEGREES if abs(difference.effect) >= least)
+    direction = "higher" if difference.effect > 0 else "lower"
+    return (
+        f"{difference.column} is {degree}{direction} ({'mean ' * difference.averaged}{inside} vs {outside})"
+    )
+
+
+def group_sentence(analysis: Analysis, group: int) -> str:
+    return sentence(analysis.contrasts[group], analysis.group_sizes[group] == len(analysis.rows))
+
+
+def sampling_note(analysis: Analysis) -> str:
+    most = sample_size(analysis)
+    return f" Larger sets of rows are summarised from {most:,} of them." if len(analysis.rows) > most else ""
+
+
+def agreement(table: Crosstab, column: str) -> str:
+    verb = next(words for least, words in _MATCHES if table.agreement >= least)
+    return (
+        f"The groups {verb} {column}: {percent(table.purity)} of rows have their group's commonest value "
+        f"(adjusted Rand index {table.agreement:.2f})."
+    )
+
+
+def placed(rows: Placements) -> str:
+    misfits = np.count_nonzero(~rows.fits)
+    return (
+        f"Placed {count(len(rows), 'row')}; {f'{misfits:,}' if misfits else 'none'} flagged as not fitting."
+    )
+
+
+def telling_columns(analysis: Analysis, differences: Sequence[Difference], most: int = 3) -> list[str]:
+    """What to show of a few rows: the trained columns that set them apart, and the label."""
+    preparation = analysis.preparation
+    trained = [*(one.column for one in differences if one.trained), *preparation.columns("train")[:most]]
+    return list(dict.fromkeys([*list(dict.fromkeys(trained))[:most], *filter(None, [preparation.label])]))
+
+
+def row_cells(analysis: Analysis, rows: np.ndarray, columns: Sequence[str]) -> list[list[str]]:
+    """For each row, its name and its values in `columns`."""
+    values = values_of(analysis, columns, rows).astype(object).to_numpy().tolist()
+    return [[name, *map(_shown, row)] for name, row in zip(analysis.row_names(rows), values, strict=True)]
+
+
+def _shown(value: object) -> str:
+    if pd.isna(value):
+        return "–"
+    return number(value) if isinstance(value, float) and not value.is_integer() else cell_text(value)

@@ -1,0 +1,165 @@
+"""The Groups tab: name each group, and see what sets it apart."""
+
+from typing import Any
+
+import numpy as np
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
+from dash.exceptions import PreventUpdate
+
+from topoviz.analysis import Analysis
+from topoviz.analysis.contrast import typical_rows
+from topoviz.analysis.model import LONGEST_NAME
+from topoviz.figures import groups_words
+from topoviz.figures.base import message
+from topoviz.figures.groups import by_group, differences_plot
+from topoviz.figures.palette import group_colour
+from topoviz.web import ids
+from topoviz.web.components import graph, panel
+from topoviz.web.results.shared import PLOT_HINT, Selection, Shown, finished_run, selected, text_table
+
+_CARDS, _NAMES = {"type": "group-card", "group": ALL}, {"type": "group-name", "group": ALL}
+
+
+def layout() -> html.Div:
+    return html.Div(
+        [
+            dcc.Store(id="groups-drawn"),  # the run and revision that the cards show
+            panel(
+                "Groups",
+                html.Div(id="group-cards"),
+                hint="Click a group to see it on the map. Type over its name to rename it.",
+            ),
+            panel(
+                html.Span("What sets it apart", id="group-title"),
+                graph("group-differences"),
+                html.Div(id="group-typical"),
+                hint=html.Span(id="group-hint"),
+            ),
+            panel(
+                html.Span(id="label-title"),
+                graph("groups-against-label"),
+                hint=html.Span(id="label-agreement"),
+                id="label-panel",
+                hidden=True,
+            ),
+        ],
+        className="results groups-tab",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("group-cards", "children"),
+        Output("groups-drawn", "data"),
+        Input(ids.RUN, "data"),
+        State("groups-drawn", "data"),
+    )
+    def draw_cards(shown: Shown, drawn: Shown) -> tuple[list[html.Div], Shown]:
+        if shown == drawn:  # after a renaming: a redraw would wipe the next name as it is being typed
+            raise PreventUpdate
+        analysis = finished_run(shown).analysis()
+        return [_card(analysis, group) for group in range(len(analysis.group_names))], shown
+
+    @app.callback(
+        Output(ids.RUN, "data", allow_duplicate=True),
+        Output("groups-drawn", "data", allow_duplicate=True),
+        Input(_NAMES, "value"),
+        State("groups-drawn", "data"),
+        prevent_initial_call=True,
+    )
+    def rename(names: list[str | None], drawn: Shown) -> tuple[Shown, Shown]:
+        run = finished_run(drawn)
+        named = analysis = run.analysis()
+        if len(names) != len(analysis.group_names) or len(ctx.triggered) != 1:  # new cards, not typing
+            raise PreventUpdate
+        for group, name in enumerate(names):
+            if name != analysis.group_names[group]:
+                named = named.renamed(group, name or "")
+        if named.group_names == analysis.group_names:
+            raise PreventUpdate
+        run = run.update(named)
+        shown = {"id": run.id, "revision": run.revision}
+        return shown, shown
+
+    @app.callback(
+        Output(ids.SELECTION, "data", allow_duplicate=True),
+        Input(_CARDS, "n_clicks"),
+        State(ids.RUN, "data"),
+        prevent_initial_call=True,
+    )
+    def select(_: list[int | None], shown: Shown) -> Selection:
+        if not ctx.triggered_id or not ctx.triggered[0]["value"]:
+            raise PreventUpdate
+        group, labels = ctx.triggered_id["group"], finished_run(shown).analysis().finder.neuron_labels_
+        return {"neurons": np.flatnonzero(labels == group).tolist(), "group": group}
+
+    @app.callback(
+        Output("group-title", "children"),
+        Output("group-hint", "children"),
+        Output("group-differences", "figure"),
+        Output("group-typical", "children"),
+        Output(_CARDS, "aria-current"),
+        Input("groups-drawn", "data"),
+        Input(ids.SELECTION, "data"),
+    )
+    def describe(drawn: Shown, selection: Selection) -> tuple[Any, ...]:
+        analysis = finished_run(drawn).analysis()
+        group = _selected_group(analysis, selection)
+        differences = analysis.contrasts[group]
+        columns = groups_words.telling_columns(analysis, differences)
+        typical = groups_words.row_cells(
+            analysis, typical_rows(analysis, analysis.rows.group == group, 3), columns
+        )
+        alone = len(analysis.group_names) == 1
+        return (
+            f"What sets {analysis.group_names[group]} apart",
+            PLOT_HINT + groups_words.sampling_note(analysis),
+            message("There is no other group")
+            if alone
+            else differences_plot(differences, group_colour(group)),
+            text_table(["Typical rows", *columns], typical),
+            [str(card["id"]["group"] == group).lower() for card in ctx.outputs_list[-1]],
+        )
+
+    @app.callback(
+        Output("label-panel", "hidden"),
+        Output("label-title", "children"),
+        Output("label-agreement", "children"),
+        Output("groups-against-label", "figure"),
+        Input(ids.RUN, "data"),
+    )
+    def against_label(shown: Shown) -> tuple[Any, ...]:
+        analysis = finished_run(shown).analysis()
+        if not (label := analysis.preparation.label):
+            return True, "", "", message()
+        return False, f"Groups against {label}", *by_group(analysis, label)
+
+
+def _card(analysis: Analysis, group: int) -> html.Div:
+    name = dcc.Input(
+        analysis.group_names[group],
+        id={"type": "group-name", "group": group},
+        debounce=True,
+        maxLength=LONGEST_NAME,
+        placeholder=f"Group {group + 1}",
+        autoComplete="off",
+    )
+    weak = html.Span("tentative", className="badge", title="The evidence for this split is weak")
+    heading = [
+        html.Button(group + 1, className="group-number", title="Select this group"),
+        html.Label(name, title=f"The name of group {group + 1}"),
+        *([weak] if analysis.finder.tentative_[group] else []),
+        html.Span(groups_words.size(analysis.group_sizes[group], len(analysis.rows)), className="muted"),
+    ]
+    return html.Div(
+        [html.Header(heading), html.P(groups_words.group_sentence(analysis, group))],
+        id={"type": "group-card", "group": group},
+        className="group-card",
+        style={"--colour": group_colour(group)},
+    )
+
+
+def _selected_group(analysis: Analysis, selection: Selection) -> int:
+    """The group that holds most of the selected rows, or else the first."""
+    chosen = analysis.rows.group[selected(analysis, selection)]
+    return int(np.bincount(chosen, minlength=1).argmax())

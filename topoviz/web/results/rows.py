@@ -1,0 +1,250 @@
+"""The Rows tab: the selected, sought or worst-fitting rows in a grid, and how they differ from the rest."""
+
+import json
+from typing import Any
+
+import dash_ag_grid
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from topoviz.analysis import Analysis
+from topoviz.analysis.browse import first_in_order, search
+from topoviz.analysis.columns import cell_text, values_of
+from topoviz.analysis.contrast import contrast
+from topoviz.figures import groups_words
+from topoviz.figures.base import message
+from topoviz.figures.groups import differences_plot
+from topoviz.figures.palette import ACCENT, group_colour
+from topoviz.tables import earlier_results
+from topoviz.tables.wording import count, quoted
+from topoviz.web import ids
+from topoviz.web.components import graph, panel, segments
+from topoviz.web.results.shared import PLOT_HINT, Selection, Shown, finished_run, selected
+
+Query = dict[str, Any]  # what the grid lists: the run, the "scope", and the "words" or the "selection"
+
+_BLOCK_ROWS = 100
+_MOST_COLUMNS = 60
+_SCOPES = {"selection": "Selection", "all": "All rows", "worst": "Worst fit"}
+
+
+def layout() -> html.Div:
+    find = dcc.Input(
+        id="row-search", type="search", debounce=0.3, placeholder="Find a name, id or row number"
+    )
+    return html.Div(
+        [
+            dcc.Store(id="rows-query"),
+            panel(
+                html.Span("Rows", id="rows-title"),
+                html.Div(id="rows-holder"),
+                hint=html.Span(id="rows-hint"),
+                tools=[find, segments("rows-scope", _SCOPES, "selection")],
+            ),
+            panel(
+                "How they differ from the rest",
+                html.P(id="rows-sentence"),
+                graph("rows-differences"),
+                hint=PLOT_HINT,
+            ),
+        ],
+        className="results rows-tab",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("rows-query", "data"),
+        Output("rows-scope", "value"),
+        Output("row-search", "value"),
+        Input(ids.RUN, "data"),
+        Input(ids.SELECTION, "data"),
+        Input("rows-scope", "value"),
+        Input("row-search", "value"),
+    )
+    def ask(shown: Shown, selection: Selection, scope: str, words: str | None) -> tuple[Any, Any, Any]:
+        """The list follows whichever the user touched last."""
+        if ctx.triggered_id == ids.SELECTION:
+            if (selection or {}).get("row") is not None or (
+                not selection and (words or scope != "selection")
+            ):
+                raise PreventUpdate  # a row picked in the grid leaves the grid as it is
+            return {"run": shown, "scope": "selection", "selection": selection}, "selection", ""
+        if (words or "").strip() and ctx.triggered_id != "rows-scope":
+            return {"run": shown, "scope": "search", "words": words}, "all", no_update
+        return {"run": shown, "scope": scope, "selection": selection}, no_update, "" if words else no_update
+
+    @app.callback(
+        Output("rows-title", "children"),
+        Output("rows-hint", "children"),
+        Output("rows-holder", "children"),
+        Output("rows-sentence", "children"),
+        Output("rows-differences", "figure"),
+        Input("rows-query", "data"),
+    )
+    def show(query: Query | None) -> tuple[Any, ...]:
+        analysis = _analysis(query)
+        assert query is not None
+        chosen, title = _listed(analysis, query)
+        if query["scope"] == "worst":
+            chosen = ~analysis.rows.fits
+        hint = "Click a heading to sort, or a row to see it on the map."
+        if len(shown := _table_columns(analysis)) < len(analysis.table.columns) - 1:
+            hint += f" Shown: {len(shown)} of {len(analysis.table.columns):,} columns."
+        if chosen.all() or not chosen.any():
+            advice = (
+                "Every row fits the map"
+                if query["scope"] == "worst"
+                else "Select neurons, a region or a group"
+            )
+            return title, hint, _grid(analysis, query), "", message(advice)
+        differences, group = contrast(analysis, chosen), (query.get("selection") or {}).get("group")
+        colour = group_colour(group) if group is not None and query["scope"] == "selection" else ACCENT
+        words = groups_words.sentence(differences) + groups_words.sampling_note(analysis)
+        return title, hint, _grid(analysis, query), words, differences_plot(differences, colour)
+
+    @app.callback(
+        Output("rows-grid", "getRowsResponse"),
+        Input("rows-grid", "getRowsRequest"),
+        State("rows-query", "data"),
+    )
+    def send_block(request: dict[str, Any] | None, query: Query) -> dict[str, Any]:
+        if not request:
+            raise PreventUpdate
+        analysis = _analysis(query)
+        rows = np.flatnonzero(_listed(analysis, query)[0])
+        start, total = max(int(request["startRow"]), 0), len(rows)
+        for sort in request.get("sortModel", [])[:1]:
+            keys = _sort_keys(analysis, sort["colId"])
+            rows = first_in_order(keys, rows, min(start + _BLOCK_ROWS, total), sort["sort"] == "desc")
+        return {"rowData": _records(analysis, rows[start : start + _BLOCK_ROWS]), "rowCount": total}
+
+    @app.callback(
+        Output(ids.SELECTION, "data", allow_duplicate=True),
+        Input("rows-grid", "selectedRows"),
+        State("rows-query", "data"),
+        prevent_initial_call=True,
+    )
+    def show_on_map(picked: list[dict[str, Any]] | None, query: Query | None) -> Selection:
+        """The row that was clicked or, as a search's grid appears, its first match."""
+        analysis = _analysis(query)
+        assert query is not None
+        rows = [record["row"] for record in picked or []]
+        if not rows and query["scope"] == "search":
+            rows = search(analysis, query["words"])[:1].tolist()
+        if not rows or not 0 <= rows[0] < len(analysis.rows):
+            raise PreventUpdate
+        return {"neurons": [int(analysis.rows.neuron[rows[0]])], "row": rows[0]}
+
+
+def _analysis(query: Query | None) -> Analysis:
+    return finished_run(query and query["run"]).analysis()
+
+
+def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
+    """A mask of the rows that the grid lists, and a title for them."""
+    everything, selection = np.ones(len(analysis.rows), bool), query.get("selection")
+    if query["scope"] == "search":
+        found = search(analysis, query["words"])
+        everything[:] = False
+        everything[found] = True
+        return everything, f"{count(len(found), 'row')} with {quoted(query['words'], 30)}"
+    if query["scope"] == "worst":
+        misfits = np.count_nonzero(~analysis.rows.fits)
+        return (
+            everything,
+            f"Worst fit first: {count(misfits, 'row') if misfits else 'no row'} scoring above 1",
+        )
+    if query["scope"] == "all" or not selection:
+        return everything, f"All {count(len(everything), 'row')}"
+    chosen, group = selected(analysis, selection), selection.get("group")
+    where = dict(enumerate(analysis.group_names)).get(group) or count(len(selection["neurons"]), "neuron")
+    return chosen, f"{count(np.count_nonzero(chosen), 'row')} in {where}"
+
+
+def _table_columns(analysis: Analysis) -> list[str]:
+    """The label, then the table's own order; of a wide table, the columns that tell most."""
+    preparation = analysis.preparation
+    names = analysis.table.columns.tolist()
+    if len(names) > _MOST_COLUMNS:
+        names = [
+            *preparation.columns("show")[: _MOST_COLUMNS // 3],
+            *analysis.separation.index[:_MOST_COLUMNS],
+        ]
+    hidden = {None, preparation.row_name, *earlier_results(names)}
+    return [name for name in dict.fromkeys([preparation.label, *names]) if name not in hidden][:_MOST_COLUMNS]
+
+
+def _grid(analysis: Analysis, query: Query) -> dash_ag_grid.AgGrid:
+    """Fields have generated ids, since the grid would read a dot in a user's name as a path."""
+    number = {"type": "numericColumn"}
+    worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
+    columns = [
+        _column("name", analysis.preparation.row_name or "Row", pinned="left"),
+        _column("group", "Group", width=130),
+        _column(
+            "confidence", "Confidence", **number, headerTooltip="How firmly the row belongs to its group"
+        ),
+        _column(
+            "outlier",
+            "Outlier score",
+            **number,
+            **worst_first,
+            headerTooltip="Above 1, it doesn't fit the map",
+        ),
+        _column("neuron", "Neuron", **number),
+        *(
+            _column(
+                f"c{at}", name, **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 150})
+            )
+            for at, name in enumerate(_table_columns(analysis))
+        ),
+    ]
+    selecting = {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}
+    return dash_ag_grid.AgGrid(
+        id="rows-grid",
+        key=json.dumps(query),  # a new list is a new grid, with nothing cached
+        columnDefs=columns,
+        rowModelType="infinite",
+        rowClassRules={"misfit": "params.data && !params.data.fits"},
+        dashGridOptions={
+            "cacheBlockSize": _BLOCK_ROWS,
+            "maxBlocksInCache": 10,
+            "maxConcurrentDatasourceRequests": 1,
+        }
+        | {"rowSelection": selecting, "suppressMultiSort": True, "enableCellTextSelection": True}
+        | {"localeText": {"noRowsToShow": "No rows", "noMatchingRows": "No rows"}},
+        style={"height": "100%"},
+    )
+
+
+def _column(field: str, title: str, **more: Any) -> dict[str, Any]:
+    width = min(max(7 * len(title) + 42, 96), 220)
+    return {"field": field, "headerName": title, "headerTooltip": title, "width": width} | more
+
+
+def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:
+    if field in ("group", "confidence", "outlier", "neuron"):
+        return getattr(analysis.rows, field)
+    columns = {f"c{at}": name for at, name in enumerate(_table_columns(analysis))}
+    name = columns.get(field, analysis.preparation.row_name)
+    return analysis.rows.index if name is None else analysis.column(name)
+
+
+def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
+    placed = analysis.rows
+    records = {
+        "row": rows.tolist(),
+        "name": analysis.row_names(rows),
+        "group": [analysis.group_names[group] for group in placed.group[rows]],
+        "confidence": [f"{value:.2f}" for value in placed.confidence[rows]],
+        "outlier": [groups_words.score(value) for value in placed.outlier[rows]],
+        "fits": placed.fits[rows].tolist(),
+        "neuron": placed.neuron[rows].tolist(),
+    }
+    # As text, since the browser would round a long id.
+    for at, (_, values) in enumerate(values_of(analysis, _table_columns(analysis), rows).items()):
+        records[f"c{at}"] = ["" if pd.isna(value) else cell_text(value) for value in values.tolist()]
+    return [dict(zip(records, values, strict=True)) for values in zip(*records.values(), strict=True)]
