@@ -12,6 +12,7 @@ from typing import Any
 
 from topoviz.web import files
 from topoviz.web.failures import explain
+from topoviz.web.jobs import queue
 from topoviz.web.jobs.job import Job, read_record
 
 WARM_UP = "topoviz.web.warm_up"
@@ -30,11 +31,11 @@ def main(orders: Connection) -> None:
     """Get ready, wait for one job, and run it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     import_module(WARM_UP)
-    if hasattr(os, "nice"):
-        os.nice(10)  # pages come first
     with suppress(EOFError):
         folder, ticket = orders.recv()
         threading.Thread(target=_die_with_worker, args=(orders,), daemon=True).start()
+        if hasattr(os, "nice") and len(queue.waiting() + queue.running()) > 1:
+            os.nice(10)  # on a busy server, pages come first
         run(folder, ticket)
 
 

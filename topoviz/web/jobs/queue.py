@@ -41,6 +41,10 @@ def waiting() -> list[Ticket]:
     return sorted(map(Ticket.parse, files.names(_folder() / "waiting")))
 
 
+def running() -> list[Ticket]:
+    return [Ticket.parse(name) for worker in workers() for name in files.names(worker)]
+
+
 def join(person: str, job_folder: Path) -> Ticket:
     """Queue a job. Each person gets one place in a turn, so a backlog of theirs delays only them."""
     line = waiting()
@@ -98,7 +102,7 @@ class Post:
         if not waiting():
             return None
         with locked():
-            busy = Counter(Ticket.parse(name).person for each in workers() for name in files.names(each))
+            busy = Counter(ticket.person for ticket in running())
             # Nobody takes every slot, so that one person's long jobs never hold up another's short one.
             most = max(1, config.jobs_at_once() - 1)
             for ticket in waiting():
