@@ -69,7 +69,7 @@ def group_quantiles(analysis: Analysis, columns: Sequence[str]) -> np.ndarray:
     """(groups, columns, `QUANTILES`) of numeric columns; NaN where a group has no value."""
     found = np.full((len(analysis.group_names), len(columns), len(QUANTILES)), np.nan)
     for group in range(len(found)):
-        rows = sampled(analysis, np.flatnonzero(analysis.rows.group == group))
+        rows = sampled(analysis, analysis.group_rows(group))
         values = values_of(analysis, columns, rows).to_numpy(float)
         for position, column in enumerate(values.T):
             if len(known := column[np.isfinite(column)]):

@@ -36,8 +36,11 @@ class Difference:
 
 
 def contrast(analysis: Analysis, chosen: np.ndarray) -> list[Difference]:
-    """The columns that set the rows in the mask `chosen` apart, the most telling first."""
-    inside, outside = (sampled(analysis, np.flatnonzero(side)) for side in (chosen, ~chosen))
+    """The columns that set the `chosen` rows apart, the most telling first."""
+    inside, outside = (
+        sampled(analysis, chosen),
+        sampled(analysis, np.delete(np.arange(len(analysis.rows)), chosen)),
+    )
     if not len(inside) or not len(outside):
         return []
     rows = np.concatenate([inside, outside])
@@ -85,7 +88,7 @@ def _of_category(column: pd.Series, is_inside: np.ndarray, trained: bool) -> lis
 
 def typical_rows(analysis: Analysis, chosen: np.ndarray, most: int = 5) -> np.ndarray:
     """The chosen rows nearest to their own median. A gap counts against a row."""
-    rows = sampled(analysis, np.flatnonzero(chosen))
+    rows = sampled(analysis, chosen)
     if not len(rows):
         return rows
     values = analysis.matrix[rows]

@@ -97,7 +97,7 @@ class Analysis:
     @cached_property
     def contrasts(self) -> list[list[Difference]]:
         """For each group, the columns that set it apart, the most telling first."""
-        return [contrast(self, self.rows.group == group) for group in range(len(self.group_names))]
+        return [contrast(self, self.group_rows(group)) for group in range(len(self.group_names))]
 
     @cached_property
     def separation(self) -> pd.Series:
@@ -112,6 +112,9 @@ class Analysis:
     def labels(self) -> pd.Series | None:
         """The label column, if there is one."""
         return None if self.preparation.label is None else self.column(self.preparation.label)
+
+    def group_rows(self, group: int) -> np.ndarray:
+        return np.flatnonzero(self.rows.group == group)
 
     def column(self, name: str) -> pd.Series:
         """A column of the table, with one value for each row."""

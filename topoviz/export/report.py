@@ -79,7 +79,7 @@ def _group(analysis: Analysis, group: int) -> dict[str, Any]:
         "plot": differences and groups.differences_plot(differences[:6], group_colour(group)),
         "columns": ["Typical rows", *columns],
         "typical": groups_words.row_cells(
-            analysis, typical_rows(analysis, analysis.rows.group == group), columns
+            analysis, typical_rows(analysis, analysis.group_rows(group)), columns
         ),
     }
 

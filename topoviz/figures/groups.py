@@ -1,5 +1,6 @@
 """Figures that explain groups in the user's own columns."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from topoviz.analysis.columns import Crosstab, crosstab, group_quantiles, is_cat
 from topoviz.analysis.contrast import Difference
 from topoviz.figures.base import Figure, Trace, compact, figure, message, number, text
 from topoviz.figures.groups_words import agreement, pair, percent
-from topoviz.figures.palette import CLEAR, FAINT, INK, PAPER, group_colour, translucent
+from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
 
 MOST_DIFFERENCES = 8
 MOST_OVERVIEW_COLUMNS = 12
@@ -97,6 +98,8 @@ def _lines_axis(names: list[str], at_least: int = 1) -> dict[str, object]:
         "range": [max(len(names), at_least) - 0.5, -0.5],
         "tickfont": {"color": INK},
         "ticklabelstandoff": 6,
+        "ticks": "",
+        "showline": False,
         "showgrid": False,
         "fixedrange": True,
     }
@@ -132,7 +135,7 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
     """Rows counted by group and by value, shaded in each group's colour by their share of the group."""
     names, levels = (
         [text(name, 18) for name in analysis.group_names],
-        [text(level, 18) for level in table.levels],
+        [_wrapped(level) for level in table.levels],
     )
     shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
     traces = []
@@ -198,5 +201,9 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
     }
 
 
+def _wrapped(name: str) -> str:
+    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 34 else f"{name[:33]}…", 14)))
+
+
 def _top_axis(names: list[str]) -> dict[str, object]:
-    return _lines_axis(names) | {"range": [-0.5, len(names) - 0.5], "side": "top", "linecolor": CLEAR}
+    return _lines_axis(names) | {"range": [-0.5, len(names) - 0.5], "side": "top"}

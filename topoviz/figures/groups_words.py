@@ -9,7 +9,7 @@ from topoviz.analysis import Analysis, Placements
 from topoviz.analysis.columns import Crosstab, cell_text, sample_size, values_of
 from topoviz.analysis.contrast import Difference
 from topoviz.figures.base import number
-from topoviz.tables.wording import count
+from topoviz.tables.wording import count, quoted
 
 _DEGREES = ((0.8, "much "), (0.4, ""), (0.0, "a little "))
 _MATCHES = ((0.9, "match"), (0.6, "largely follow"), (0.2, "partly follow"), (-1.0, "have little to do with"))
@@ -70,7 +70,7 @@ def sampling_note(analysis: Analysis) -> str:
 def agreement(table: Crosstab, column: str) -> str:
     verb = next(words for least, words in _MATCHES if table.agreement >= least)
     return (
-        f"The groups {verb} {column}: {percent(table.purity)} of rows have their group's commonest value "
+        f"The groups {verb} {quoted(column)}: {percent(table.purity)} of rows have their group's commonest value "
         f"(adjusted Rand index {table.agreement:.2f})."
     )
 

@@ -11,7 +11,8 @@ from topoviz.web import ids
 from topoviz.web.components import graph, notice, panel, swatch
 from topoviz.web.data.upload import drop_zone
 from topoviz.web.results.apply_job import ROWS_FILE, ModelSource, open_model, place_rows
-from topoviz.web.results.shared import Shown, download_name, text_table
+from topoviz.web.results.shared import download_name, text_table
+from topoviz.web.shown import Stored
 from topoviz.web.storage import current_workspace
 from topoviz.web.transfers import download_url
 
@@ -77,7 +78,7 @@ def register(app: Dash) -> None:
         State(ids.RUN, "data"),
         prevent_initial_call=True,
     )
-    def choose_model(_: int, upload: Upload, shown: Shown) -> tuple[ModelSource | None, Any, str, bool]:
+    def choose_model(_: int, upload: Upload, shown: Stored) -> tuple[ModelSource | None, Any, str, bool]:
         only_choice = not (upload and shown)
         try:
             if upload:

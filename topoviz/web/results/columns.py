@@ -11,7 +11,7 @@ from topoviz.figures.groups import by_group, overview, overview_columns
 from topoviz.figures.groups_map import column_map
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
-from topoviz.web.results.shared import Shown, finished_run
+from topoviz.web.shown import Stored, shown_analysis
 
 _MOST_OPTIONS = 100  # the rest are reached by typing
 
@@ -39,8 +39,8 @@ def layout() -> html.Div:
 
 def register(app: Dash) -> None:
     @app.callback(Output("columns-overview", "figure"), Input(ids.RUN, "data"))
-    def draw_overview(shown: Shown) -> Figure:
-        return overview(finished_run(shown).analysis())
+    def draw_overview(shown: Stored) -> Figure:
+        return overview(shown_analysis(shown))
 
     @app.callback(
         Output("colour-column", "options"),
@@ -51,9 +51,9 @@ def register(app: Dash) -> None:
         State("colour-column", "value"),
     )
     def offer(
-        shown: Shown, typed: str | None, click: dict[str, Any] | None, before: str | None
+        shown: Stored, typed: str | None, click: dict[str, Any] | None, before: str | None
     ) -> tuple[Any, Any]:
-        analysis = finished_run(shown).analysis()
+        analysis = shown_analysis(shown)
         names, chosen = _in_order(analysis), before
         if click and ctx.triggered_id == "columns-overview":
             chosen = dict(enumerate(overview_columns(analysis))).get(round(click["points"][0]["y"]))
@@ -71,8 +71,8 @@ def register(app: Dash) -> None:
         Input(ids.RUN, "data"),
         Input("colour-column", "value"),
     )
-    def draw_column(shown: Shown, column: str | None) -> Any:
-        analysis = finished_run(shown).analysis()
+    def draw_column(shown: Stored, column: str | None) -> Any:
+        analysis = shown_analysis(shown)
         if column is None or column not in analysis.table.columns:
             return no_update
         summary = "commonest value among" if is_category(analysis, column) else "mean of"

@@ -9,7 +9,8 @@ from dash import Dash, Input, Output, get_relative_path, html
 from topoviz.export import FILES
 from topoviz.web import ids
 from topoviz.web.results import apply
-from topoviz.web.results.shared import Shown, download_name
+from topoviz.web.results.shared import download_name
+from topoviz.web.shown import Stored
 from topoviz.web.storage import current_workspace
 
 
@@ -23,7 +24,7 @@ def layout() -> html.Div:
 
 def register(app: Dash) -> None:
     @app.callback(Output("export-files", "children"), Input(ids.RUN, "data"))
-    def offer(shown: Shown) -> list[html.A | html.P]:
+    def offer(shown: Stored) -> list[html.A | html.P]:
         if not shown:
             return [html.P("There is no result to export yet.", className="hint")]
         links = [

@@ -15,7 +15,8 @@ from topoviz.figures.groups import by_group, differences_plot
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
-from topoviz.web.results.shared import PLOT_HINT, Selection, Shown, finished_run, selected, text_table
+from topoviz.web.results.shared import PLOT_HINT, text_table
+from topoviz.web.shown import Stored, selected_rows, shown_analysis, shown_run, stored
 
 _CARDS, _NAMES = {"type": "group-card", "group": ALL}, {"type": "group-name", "group": ALL}
 
@@ -54,10 +55,10 @@ def register(app: Dash) -> None:
         Input(ids.RUN, "data"),
         State("groups-drawn", "data"),
     )
-    def draw_cards(shown: Shown, drawn: Shown) -> tuple[list[html.Div], Shown]:
+    def draw_cards(shown: Stored, drawn: Stored) -> tuple[list[html.Div], Stored]:
         if shown == drawn:  # after a renaming: a redraw would wipe the next name as it is being typed
             raise PreventUpdate
-        analysis = finished_run(shown).analysis()
+        analysis = shown_analysis(shown)
         return [_card(analysis, group) for group in range(len(analysis.group_names))], shown
 
     @app.callback(
@@ -67,8 +68,8 @@ def register(app: Dash) -> None:
         State("groups-drawn", "data"),
         prevent_initial_call=True,
     )
-    def rename(names: list[str | None], drawn: Shown) -> tuple[Shown, Shown]:
-        run = finished_run(drawn)
+    def rename(names: list[str | None], drawn: Stored) -> tuple[Stored, Stored]:
+        run = shown_run(drawn)
         named = analysis = run.analysis()
         if len(names) != len(analysis.group_names) or len(ctx.triggered) != 1:  # new cards, not typing
             raise PreventUpdate
@@ -77,8 +78,7 @@ def register(app: Dash) -> None:
                 named = named.renamed(group, name or "")
         if named.group_names == analysis.group_names:
             raise PreventUpdate
-        run = run.update(named)
-        shown = {"id": run.id, "revision": run.revision}
+        shown = stored(run.update(named))
         return shown, shown
 
     @app.callback(
@@ -87,10 +87,10 @@ def register(app: Dash) -> None:
         State(ids.RUN, "data"),
         prevent_initial_call=True,
     )
-    def select(_: list[int | None], shown: Shown) -> Selection:
+    def select(_: list[int | None], shown: Stored) -> Stored:
         if not ctx.triggered_id or not ctx.triggered[0]["value"]:
             raise PreventUpdate
-        group, labels = ctx.triggered_id["group"], finished_run(shown).analysis().finder.neuron_labels_
+        group, labels = ctx.triggered_id["group"], shown_analysis(shown).finder.neuron_labels_
         return {"neurons": np.flatnonzero(labels == group).tolist(), "group": group}
 
     @app.callback(
@@ -102,13 +102,13 @@ def register(app: Dash) -> None:
         Input("groups-drawn", "data"),
         Input(ids.SELECTION, "data"),
     )
-    def describe(drawn: Shown, selection: Selection) -> tuple[Any, ...]:
-        analysis = finished_run(drawn).analysis()
+    def describe(drawn: Stored, selection: Stored) -> tuple[Any, ...]:
+        analysis = shown_analysis(drawn)
         group = _selected_group(analysis, selection)
         differences = analysis.contrasts[group]
         columns = groups_words.telling_columns(analysis, differences)
         typical = groups_words.row_cells(
-            analysis, typical_rows(analysis, analysis.rows.group == group, 3), columns
+            analysis, typical_rows(analysis, analysis.group_rows(group), 3), columns
         )
         alone = len(analysis.group_names) == 1
         return (
@@ -128,11 +128,11 @@ def register(app: Dash) -> None:
         Output("groups-against-label", "figure"),
         Input(ids.RUN, "data"),
     )
-    def against_label(shown: Shown) -> tuple[Any, ...]:
-        analysis = finished_run(shown).analysis()
+    def against_label(shown: Stored) -> tuple[Any, ...]:
+        analysis = shown_analysis(shown)
         if not (label := analysis.preparation.label):
             return True, "", "", message()
-        return False, f"Groups against {label}", *by_group(analysis, label)
+        return False, f"Groups against “{label}”", *by_group(analysis, label)
 
 
 def _card(analysis: Analysis, group: int) -> html.Div:
@@ -159,7 +159,7 @@ def _card(analysis: Analysis, group: int) -> html.Div:
     )
 
 
-def _selected_group(analysis: Analysis, selection: Selection) -> int:
+def _selected_group(analysis: Analysis, selection: Stored) -> int:
     """The group that holds most of the selected rows, or else the first."""
-    chosen = analysis.rows.group[selected(analysis, selection)]
+    chosen = analysis.rows.group[selected_rows(analysis, selection)]
     return int(np.bincount(chosen, minlength=1).argmax())

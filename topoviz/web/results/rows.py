@@ -21,7 +21,8 @@ from topoviz.tables import earlier_results
 from topoviz.tables.wording import count, quoted
 from topoviz.web import ids
 from topoviz.web.components import graph, panel, segments
-from topoviz.web.results.shared import PLOT_HINT, Selection, Shown, finished_run, selected
+from topoviz.web.results.shared import PLOT_HINT
+from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
 Query = dict[str, Any]  # what the grid lists: the run, the "scope", and the "words" or the "selection"
 
@@ -64,7 +65,7 @@ def register(app: Dash) -> None:
         Input("rows-scope", "value"),
         Input("row-search", "value"),
     )
-    def ask(shown: Shown, selection: Selection, scope: str, words: str | None) -> tuple[Any, Any, Any]:
+    def ask(shown: Stored, selection: Stored, scope: str, words: str | None) -> tuple[Any, Any, Any]:
         """The list follows whichever the user touched last."""
         if ctx.triggered_id == ids.SELECTION:
             if (selection or {}).get("row") is not None or (
@@ -89,11 +90,11 @@ def register(app: Dash) -> None:
         assert query is not None
         chosen, title = _listed(analysis, query)
         if query["scope"] == "worst":
-            chosen = ~analysis.rows.fits
+            chosen = np.flatnonzero(~analysis.rows.fits)
         hint = "Click a heading to sort, or a row to see it on the map."
         if len(shown := _table_columns(analysis)) < len(analysis.table.columns) - 1:
             hint += f" Shown: {len(shown)} of {len(analysis.table.columns):,} columns."
-        if chosen.all() or not chosen.any():
+        if len(chosen) in (0, len(analysis.rows)):
             advice = (
                 "Every row fits the map"
                 if query["scope"] == "worst"
@@ -114,7 +115,7 @@ def register(app: Dash) -> None:
         if not request:
             raise PreventUpdate
         analysis = _analysis(query)
-        rows = np.flatnonzero(_listed(analysis, query)[0])
+        rows = _listed(analysis, query)[0]
         start, total = max(int(request["startRow"]), 0), len(rows)
         for sort in request.get("sortModel", [])[:1]:
             keys = _sort_keys(analysis, sort["colId"])
@@ -127,7 +128,7 @@ def register(app: Dash) -> None:
         State("rows-query", "data"),
         prevent_initial_call=True,
     )
-    def show_on_map(picked: list[dict[str, Any]] | None, query: Query | None) -> Selection:
+    def show_on_map(picked: list[dict[str, Any]] | None, query: Query | None) -> Stored:
         """The row that was clicked or, as a search's grid appears, its first match."""
         analysis = _analysis(query)
         assert query is not None
@@ -140,17 +141,15 @@ def register(app: Dash) -> None:
 
 
 def _analysis(query: Query | None) -> Analysis:
-    return finished_run(query and query["run"]).analysis()
+    return shown_analysis(query and query["run"])
 
 
 def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
-    """A mask of the rows that the grid lists, and a title for them."""
-    everything, selection = np.ones(len(analysis.rows), bool), query.get("selection")
+    """The rows that the grid lists, and a title for them."""
+    everything, selection = np.arange(len(analysis.rows)), query.get("selection")
     if query["scope"] == "search":
         found = search(analysis, query["words"])
-        everything[:] = False
-        everything[found] = True
-        return everything, f"{count(len(found), 'row')} with {quoted(query['words'], 30)}"
+        return found, f"{count(len(found), 'row')} with {quoted(query['words'], 30)}"
     if query["scope"] == "worst":
         misfits = np.count_nonzero(~analysis.rows.fits)
         return (
@@ -159,9 +158,9 @@ def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
         )
     if query["scope"] == "all" or not selection:
         return everything, f"All {count(len(everything), 'row')}"
-    chosen, group = selected(analysis, selection), selection.get("group")
+    chosen, group = selected_rows(analysis, selection), selection.get("group")
     where = dict(enumerate(analysis.group_names)).get(group) or count(len(selection["neurons"]), "neuron")
-    return chosen, f"{count(np.count_nonzero(chosen), 'row')} in {where}"
+    return chosen, f"{count(len(chosen), 'row')} in {where}"
 
 
 def _table_columns(analysis: Analysis) -> list[str]:

@@ -1,0 +1,147 @@
+"""Time and peak memory from a CSV file to every view and export, on tall and on wide tables.
+
+    python -m benchmarks.scale [ROWSxCOLUMNS ...]
+
+The tables hold six Gaussian groups. Each measurement has a process of its own, after a warm-up that
+compiles the kernels. Memory is the process's peak resident size.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.markdown import table
+
+SHAPES = ("100000x20", "1000000x20", "5000000x20", "200x50000")
+GROUPS = 6
+_BLOCK_CELLS = 2_000_000
+_PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def write_table(path: str, shape: str) -> None:
+    import numpy as np
+    import pyarrow as pa
+    from pyarrow import csv
+
+    n_rows, n_columns = map(int, shape.split("x"))
+    rng = np.random.default_rng(0)
+    centres = rng.normal(0, max(9 / n_columns**0.5, 0.5), (GROUPS, n_columns))
+    step = max(_BLOCK_CELLS // n_columns, 200)
+    with Path(path).open("wb") as file:
+        for start in range(0, n_rows, step):
+            groups = rng.integers(GROUPS, size=min(step, n_rows - start))
+            values = (centres[groups] + rng.normal(size=(len(groups), n_columns))).round(4).T.copy()
+            columns = {f"x{at}": column for at, column in enumerate(values)}
+            block = pa.table(columns | {"label": np.array(list("ABCDEF"))[groups]})
+            csv.write_csv(block, file, csv.WriteOptions(include_header=start == 0))
+
+
+def library(path: str) -> None:
+    """Prints each stage's seconds, and a few facts, as JSON."""
+    import resource
+
+    found, last = {}, time.perf_counter()
+
+    def lap(stage: str) -> None:
+        nonlocal last
+        found[stage], last = f"{time.perf_counter() - last:.2f} s", time.perf_counter()
+
+    start = last
+    from plotly.io.json import to_json_plotly
+
+    from topoviz.analysis import Analysis, analyse
+    from topoviz.analysis.archive import write_blocks
+    from topoviz.analysis.browse import first_in_order, search
+    from topoviz.analysis.columns import crosstab
+    from topoviz.export import FILES
+    from topoviz.figures import groups, groups_map, views
+    from topoviz.tables import read_file
+
+    lap("import")
+    reading = read_file(path)
+    lap("read the CSV")
+    analysis = analyse(reading)
+    lap("train, find groups, place every row")
+    drawn = [views.curve, views.density, views.climbing, views.dataloads, views.sammon_net, views.data_space]
+    sent = len(to_json_plotly([view(analysis) for view in drawn]))
+    lap("draw the six main views")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _PEAK_UNIT
+    found["**CSV to all views**"] = f"**{last - start:.1f} s, {peak / 1e9:.2f} GB**"
+    found["size of those views"] = f"{sent / 1e3:,.0f} kB"
+    found["groups (adjusted Rand index)"] = (
+        f"{len(analysis.group_names)} ({crosstab(analysis, 'label').agreement:.2f})"
+    )
+
+    folder = Path(path).with_suffix("")
+    last = time.perf_counter()
+    analysis.save(folder)
+    lap("store the run")
+    del reading, analysis
+    analysis = Analysis.open(folder)
+    lap("reopen it")
+    _ = analysis.contrasts, groups.by_group(analysis, "label")
+    lap("Groups tab")
+    _ = groups.overview(analysis), groups_map.column_map(analysis, "x0"), groups.by_group(analysis, "x0")
+    lap("Columns tab")
+    first_in_order(analysis.column("x0"), search(analysis, "a"), 100, descending=True)
+    lap("Rows tab: search and sort")
+    for name, file in FILES.items():
+        write_blocks(folder / name, file.blocks(analysis))
+        lap(name)
+        found[name] += f", {(folder / name).stat().st_size / 1e6:,.1f} MB"
+    print(json.dumps(found))
+
+
+def measured(*arguments: str) -> tuple[float, int, bytes]:
+    """The seconds, peak bytes and output of Python with these arguments."""
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - start, usage.ru_maxrss * _PEAK_UNIT, output
+
+
+def in_child(function: str, *arguments: str) -> bytes:
+    return measured("-c", f"from benchmarks.scale import {function}; {function}(*{arguments!r})")[2]
+
+
+def one_shape(shape: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/table.csv"
+        in_child("write_table", path, shape)
+        found = {"CSV file": f"{Path(path).stat().st_size / 1e6:,.0f} MB"} | json.loads(
+            in_child("library", path)
+        )
+        commands = {
+            "fit": [path, "--out", f"{folder}/table"],
+            "apply": [f"{folder}/table/model.topoviz", path, "--out", f"{folder}/table/rows.csv"],
+        }
+        for command, arguments in commands.items():
+            seconds, peak, _ = measured("-m", "topoviz", command, *arguments, "--quiet")
+            found[f"`topoviz {command}`, whole"] = f"{seconds:.1f} s, {peak / 1e9:.2f} GB"
+    return found
+
+
+def main() -> None:
+    shapes = sys.argv[1:] or SHAPES
+    with tempfile.TemporaryDirectory() as folder:
+        in_child("write_table", f"{folder}/warm.csv", "30000x20")
+        in_child("library", f"{folder}/warm.csv")
+    results = [one_shape(shape) for shape in shapes]
+    titles = [" × ".join(f"{int(side):,}" for side in shape.split("x")) for shape in shapes]
+    print(table(["", *titles], [[stage, *(found[stage] for found in results)] for stage in results[0]]))
+
+    starts = {"`import topoviz`": ["-c", "import topoviz"], "`topoviz --help`": ["-m", "topoviz", "--help"]}
+    best = [[name, f"{min(measured(*words)[0] for _ in range(5)):.2f} s"] for name, words in starts.items()]
+    print(f"\n{table(['', 'whole process, best of 5'], best)}")
+
+
+if __name__ == "__main__":
+    main()
