@@ -6,7 +6,7 @@
 
   const zoneAt = (element) => element.closest?.(".drop-zone") ?? document.querySelector(".drop-zone.whole-page");
 
-  function send(file, zone) {
+  async function send(file, zone) {
     if (!file || !zone) return;
     const store = zone.value;
     const tell = (data) => dash_clientside.set_props(store, { data });
@@ -20,17 +20,20 @@
     requests.set(store, request);
 
     const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
-    const limit = Number(zone.dataset.limit);
-    if (!file.size) return finish({ error: `${file.name} is empty.` });
-    if (file.size > limit) return finish({ error: `${file.name} is larger than the limit of ${limit / 1e6} MB.` });
+    const broken = { error: `The upload of ${file.name} broke off. Try again.` };
+    progress({ hidden: false, value: "0" });
+    tell({ sending: file.name });
+    // A browser hears no refusal until it has sent the whole file, so ask first.
+    const room = await fetch(`${prefix}upload?size=${file.size}`).then((answer) => answer.json()).catch(() => broken);
+    if (requests.get(store) !== request) return;
+    if (room.error) return finish(room);
+
     request.open("POST", `${prefix}upload?name=${encodeURIComponent(file.name)}`);
     request.setRequestHeader("Content-Type", "application/octet-stream");
     request.responseType = "json";
     request.upload.onprogress = (event) => progress({ value: String(event.loaded / file.size) });
     request.onload = () => finish(request.response ?? { error: `The server refused ${file.name} (HTTP ${request.status}).` });
-    request.onerror = () => finish({ error: `The upload of ${file.name} broke off. Try again.` });
-    progress({ hidden: false, value: "0" });
-    tell({ sending: file.name });
+    request.onerror = () => finish(broken);
     request.send(file);
   }
 

@@ -3,11 +3,10 @@
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
 from topoviz.errors import InputError
 from topoviz.tables.grid import Grid
-from topoviz.tables.numbers import bare_values, mask
+from topoviz.tables.numbers import bare_values, matches
 from topoviz.tables.options import WHITESPACE, ReadOptions
 from topoviz.tables.wording import count, quoted
 
@@ -132,6 +131,6 @@ def _check_lengths(grid: Grid, options: ReadOptions) -> list[str]:
 
 def _totals_within(grid: Grid) -> list[str]:
     first_cells = grid.columns[0].slice(0, 100_000).combine_chunks()
-    if totals := int(mask(pc.match_substring_regex(first_cells, rf"(?i)^\s*{_TOTALS}\W*$")).sum()):
+    if totals := int(matches(first_cells, rf"(?i)^\s*{_TOTALS}\W*$").sum()):
         return [f"Kept as data, though labelled as a total: {count(totals, 'row')} inside the table."]
     return []

@@ -12,7 +12,15 @@ import pyarrow.compute as pc
 
 from topoviz.errors import InputError
 from topoviz.tables.grid import flatten
-from topoviz.tables.numbers import MISSING_NUMBER, MISSING_TEXT, Spelled, is_missing, mask, plain_numbers
+from topoviz.tables.numbers import (
+    MISSING_NUMBER,
+    MISSING_TEXT,
+    Spelled,
+    is_among,
+    likely_codes,
+    mask,
+    plain_numbers,
+)
 from topoviz.tables.options import ReadOptions
 from topoviz.tables.wording import count, listed, quoted
 
@@ -107,6 +115,12 @@ def _type_band(
         coded = np.isin(values, codes)
         values[coded] = np.nan
         found.respelled.update((start + np.flatnonzero(coded.any(axis=1))).tolist())
+    for offset, code in likely_codes(values):
+        if start + offset not in found.text:
+            remark = (
+                f"{code:g} is used as a number but looks like a code for missing values, which you can name"
+            )
+            found.shared_remarks[remark].append(start + offset)
     if decimal == ",":
         found.respelled.update(range(start, start + len(columns)))
     return ((values == np.rint(values)) & (np.abs(values) < _EXACT_INTEGERS)).all(axis=1)
@@ -129,7 +143,7 @@ def _type_column(cells: pa.Array, column: int, found: _Findings, options: ReadOp
 
 def _read_numbers(cells: pa.Array, column: int, found: _Findings, options: ReadOptions, forced: bool) -> bool:
     """Read a column as numbers, if that is what it holds."""
-    present = ~is_missing(cells, [*MISSING_NUMBER, *options.missing])
+    present = ~is_among(cells, [*MISSING_NUMBER, *options.missing])
     cells = cells.filter(present)
     if not len(cells):
         return forced
@@ -144,7 +158,7 @@ def _read_numbers(cells: pa.Array, column: int, found: _Findings, options: ReadO
     decimal = spelled.decimal or options.decimal or "."
     values = spelled.values(decimal)
     unit = _usual_unit(spelled, times)
-    values[~is_missing(spelled.units, ["", unit])] = np.nan
+    values[~is_among(spelled.units, ["", unit])] = np.nan
     values = np.where(np.isnan(values), plain_numbers(distinct, ".", [])[0], values)  # infinities
     stray = np.isnan(values)
     n_strays = int(times[stray].sum())
@@ -204,7 +218,7 @@ def _tidy_text(cells: pa.Array, codes: tuple[str, ...]) -> pa.Array:
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\xa0", " ")
     marks = [*MISSING_TEXT, *codes]
-    others = cells.filter(~is_missing(cells, marks)).slice(0, _GLANCE)
+    others = cells.filter(~is_among(cells, marks)).slice(0, _GLANCE)
     if len(pc.unique(others)) > 2 and pc.all(pc.match_substring_regex(others, "^[A-Z]{2}$")).as_py():
         marks.remove("NA")  # Namibia, or North America
-    return pc.if_else(is_missing(cells, marks), None, cells)
+    return pc.if_else(is_among(cells, marks), None, cells)

@@ -71,21 +71,25 @@ class TextFile:
                     raise InputError(f'A quote (") on line {line:,} is never closed.') from None
                 yield Record(line, next(csv.reader([last_line], reader.dialect, strict=False)))
 
-    def regular_grid(self, first_line: int, width: int) -> Grid | None:
+    def regular_grid(self, first_line: int, width: int, most_rows: int | None) -> Grid | None:
         """The rows from a line on, read on all cores, or None unless each line is one full row."""
-        limits.check_shape(self._n_lines - first_line - _SPARE_LINES, width)
+        n_rows = self._n_lines - first_line + 1
+        limits.check_shape(n_rows - _SPARE_LINES, width)
         loose = self.delimiter == WHITESPACE and re.search(r"(?m)\t|  |^ | \r?$", "".join(self.first_lines))
         if loose or (self._padded and self.delimiter != WHITESPACE):
             return None
         names = [str(column) for column in range(width)]
+        if cut_off := most_rows is not None and most_rows < n_rows:
+            n_rows = most_rows
+            start = io.BytesIO("".join(islice(self.lines(), first_line - 1 + n_rows)).encode())
         try:
-            with unpack(self._path) as file:
+            with start if cut_off else unpack(self._path) as file:
                 table = pyarrow.csv.read_csv(
                     file,
                     pyarrow.csv.ReadOptions(
                         column_names=names,
                         skip_rows=first_line - 1,
-                        encoding=self.encoding,
+                        encoding="utf-8" if cut_off else self.encoding,
                         block_size=min(max(4 * _CHUNK, 2000 * width), 1 << 28),
                     ),
                     pyarrow.csv.ParseOptions(delimiter=self.delimiter, ignore_empty_lines=False),
@@ -93,7 +97,7 @@ class TextFile:
                 )
         except pa.ArrowInvalid:
             return None
-        return Grid(table.columns) if len(table) == self._n_lines - first_line + 1 else None
+        return Grid(table.columns, partial=cut_off) if len(table) == n_rows else None
 
 
 def _survey(path: Path) -> tuple[int, bytes]:
@@ -146,8 +150,10 @@ def _delimiter(lines: list[str]) -> str:
         return declared[1]
     filled = [line.rstrip("\r\n") for line in lines if line.strip()]
     rows = [line for line in filled if not line.startswith(("#", "%", "@"))] or filled
-    if all(re.fullmatch(r"[-+]?\d+(,\d+)?", row) for row in rows[1:]) and not re.search("[,;\t]", rows[0]):
-        return ";"  # one named column, with decimal commas
+    if all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", row) for row in rows[1:]) and re.fullmatch(
+        r"[^\d,;\t|][^,;\t|]*", rows[0]
+    ):
+        return ";" if "," in "".join(rows) else ","  # one column, whose name may have spaces
     # The later lines are past any title, and a few hundred cells of each are plenty.
     starts = [re.match(r"(?:[^,;\t| ]*[,;\t| ]?){1,300}", row)[0] for row in rows[-30:]]  # type: ignore[index]
     sample = re.sub(r" +", " ", "\n".join(start.strip(" ") for start in starts))

@@ -29,6 +29,7 @@ class Grid:
     columns: list[pa.ChunkedArray]
     misfits: dict[int, Misfit] = field(default_factory=dict)  # rows with too few or too many cells
     squeezed: int = 0  # rows that fitted once doubled delimiters counted as one
+    partial: bool = False  # the file has more rows
 
     def __len__(self) -> int:
         return len(self.columns[0])

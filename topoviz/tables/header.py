@@ -1,13 +1,16 @@
 """Where a table starts: past any titles, at its column names if it has some."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from topoviz.errors import InputError
 from topoviz.tables.numbers import bare_values
 from topoviz.tables.options import ReadOptions
+from topoviz.tables.wording import count, quoted
 
 _COLUMNS_LOOKED_AT = 200
 _COMMENT_STARTS = ("#", "!", "%", "@", "//", "sep=", "```")
@@ -19,6 +22,7 @@ class Header:
     skip_rows: int
     header_rows: int
     names: list[str]  # one for each column; "" where there is none
+    notices: list[str]
 
 
 class _Top:
@@ -38,10 +42,11 @@ class _Top:
         if not len(self.used):
             raise InputError("The file has no values.")
         # The later rows are surely data, but for a footer.
-        self.body = self.used[len(self.used) // 2 :]
+        plain = [row for row in self.used if not self.cells[row, 0].startswith(_COMMENT_STARTS)]
+        candidates = np.array(plain) if len(plain) > 2 else self.used
+        self.body = candidates[len(candidates) // 2 :]
         self.numeric = self.numbers[self.body].sum(axis=0) > self.words[self.body].sum(axis=0)
-        lengths = Counter(len(rows[row]) for row in self.body)
-        self.length = max(lengths, key=lambda length: lengths[length] * min(length, 3))
+        self.length = _usual_length([rows[row] for row in self.body])
 
     def is_title(self, row: int) -> bool:
         """Too sparse to name the columns, and not a row of data with gaps."""
@@ -72,37 +77,27 @@ class _Top:
         return ~(below[(below != self.cells[row]).any(axis=1)] == self.cells[row]).any(axis=0)
 
     def has_names(self, row: int) -> bool:
-        return bool((self.words[row] & self.numeric & self.novel(row)).any()) or self.has_number_names(row)
+        words = (self.words[row] & self.numeric & self.novel(row)).sum()
+        fractions = (self.values[row, self.numeric] % 1 > 0).sum()  # data, if with a stray word
+        return bool(words > fractions) or self.has_number_names(row)
 
     def has_number_names(self, row: int) -> bool:
-        """Years, wavelengths or 0, 1, 2: they run in order, in a way that the rows below don't."""
+        """Years, doses or wavelengths: they run in order, in a way that the rows below don't."""
         columns = self.numbers[row] & self.numeric
         names, others = self.values[row, columns], self.values[self.body[self.body > row]][:, columns]
-        if not len(names) or not len(others):
+        if not len(names) or not len(others) or not _in_order(names):
             return False
-
-        def in_order(values: np.ndarray) -> np.ndarray:
-            steps = np.diff(values, axis=-1)
-            return (steps > 0).all(axis=-1) | (steps < 0).all(axis=-1)
-
-        def years(values: np.ndarray) -> np.ndarray:
-            return ((values % 1 == 0) & (values >= 1700) & (values <= 2100)).all(axis=-1)
-
-        def counting(values: np.ndarray) -> np.ndarray:
-            return (np.diff(values, axis=-1) == 1).all(axis=-1) & (values[..., 0] <= 1)
-
-        beside_name = bool(self.words[row].any()) or not self.cells[row, 0]
-        whole_below = bool((np.nan_to_num(others) % 1 == 0).all())
-        tests = [
-            (years, len(names) > 1 or beside_name),
-            (counting, len(names) > (3 if whole_below else 1) and names[0] in (0, 1)),
-            (in_order, len(names) > 7),
-        ]
         if not self.cells[row, 0] and (self.cells[self.body, 0] != "").all() and columns[1:].all():
-            return bool(in_order(names)) and len(names) > 1
-        return bool(in_order(names)) and any(
-            enough and test(names) and test(others).mean() < 0.1 for test, enough in tests
-        )
+            return len(names) > 1  # the empty corner above row names
+        beside_text = bool(self.words[row].any())
+        counting = np.array_equal(names - np.arange(len(names)), [min(names[0], 1)] * len(names))
+        # Each sign counts once there are too many names for it to be chance.
+        signs = {
+            _are_years: len(names) + beside_text > 1,
+            _are_whole: len(names) + beside_text > 3 or (counting and len(names) > 1),
+            _in_order: len(names) > (3 if counting else 7),
+        }
+        return any(enough and sign(names) and sign(others).mean() < 0.05 for sign, enough in signs.items())
 
     def continues_header(self, row: int) -> bool:
         """Units or a second level of names, and not a first row of data with words for its numbers."""
@@ -116,6 +111,25 @@ class _Top:
         return bracketed or len(set(self.cells[row, words])) > 1 or (len(words) > 1 and not text_filled)
 
 
+def _in_order(values: np.ndarray) -> np.ndarray:
+    steps = np.diff(values, axis=-1)
+    return (steps > 0).all(axis=-1) | (steps < 0).all(axis=-1)
+
+
+def _are_whole(values: np.ndarray) -> np.ndarray:
+    return ~(values % 1 > 0).any(axis=-1)
+
+
+def _are_years(values: np.ndarray) -> np.ndarray:
+    return _are_whole(values) & ((values >= 1700) & (values <= 2100)).all(axis=-1)
+
+
+def _usual_length(rows: list[list[str]]) -> int:
+    """Notes of a cell or two count for less than full rows."""
+    lengths = Counter(map(len, rows))
+    return max(lengths, key=lambda length: lengths[length] * min(length, 3), default=0)
+
+
 def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     if options.skip_rows and not any(map(any, rows[options.skip_rows :])):
         raise InputError(f"Nothing is left below the {options.skip_rows:,} rows to skip.")
@@ -127,7 +141,18 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         most = 1 if options.transpose else _MOST_HEADER_ROWS
         while 0 < n_rows < most and start + n_rows < len(rows) - 1 and top.continues_header(start + n_rows):
             n_rows += 1
-    return Header(start, n_rows, _names(top, start, n_rows))
+
+    notices = []
+    if titles := [cell for row in rows[:start] for cell in row if cell.strip()]:
+        notices.append(f"Skipped {count(start, 'row')} above the table, starting {quoted(titles[0])}.")
+    if options.header_rows is None:
+        if n_rows == 0:
+            notices.append("The first row is read as data, not as column names.")
+        elif n_rows > 1:
+            notices.append(f"The first {n_rows} rows name the columns.")
+        elif top.numbers[start].sum() > top.words[start].sum():
+            notices.append("The first row is read as column names, though it holds numbers.")
+    return Header(start, n_rows, _names(rows[start : start + n_rows], rows[start + n_rows :]), notices)
 
 
 def _first_row(top: _Top) -> int:
@@ -152,11 +177,10 @@ def _is_header(top: _Top, row: int) -> bool:
     return bool(top.words[row].any() and top.novel(row)[top.words[row]].mean() > 0.5)
 
 
-def _names(top: _Top, start: int, n_rows: int) -> list[str]:
-    levels = [[" ".join(cell.split()) for cell in row] for row in top.rows[start : start + n_rows]]
-    data = [row for row in top.rows[start + n_rows :] if any(row)]
-    lengths = Counter(map(len, data))
-    length = max(lengths, key=lambda n: lengths[n] * min(n, 3), default=0)
+def _names(header: list[list[str]], below: list[list[str]]) -> list[str]:
+    levels = [[" ".join(cell.split()) for cell in row] for row in header]
+    data = [row for row in below if any(row)]
+    length = _usual_length(data)
     if not levels:
         return [""] * length
     first = levels[0]
@@ -164,18 +188,20 @@ def _names(top: _Top, start: int, n_rows: int) -> list[str]:
         del first[0]
     elif len(first) > 1 and first[0].startswith("# ") and not first[0].startswith("# of"):
         first[0] = first[0][2:]  # as numpy.savetxt writes it
-    if len(first) == length - 1 and len(lengths) == 1 and any(row[-1].strip() for row in data):
-        if len({row[0] for row in data}) == len(data) and not any(
-            "." in row[0] for row in data[:1] if row[0][:1].isdigit()
-        ):
-            first.insert(0, "")  # R leaves out the name of the row names
-    width = max(map(len, levels))
-    levels = [level + [""] * (width - len(level)) for level in levels]
-    best = max(levels, key=lambda level: len(set(level) - {""}))
-    repeated = {name for name, times in Counter(best).items() if times > 1 or not name}
+    if len(first) == length - 1 and _start_with_row_names(data, length):
+        first.insert(0, "")  # R gives that column no name
     if len(levels) == 1:
-        return best
+        return first
+    # The row with the most different names leads; the others only tell its repeats apart.
+    best = max(range(len(levels)), key=lambda level: len(set(levels[level]) - {""}))
+    stacks = list(zip_longest(*levels, fillvalue=""))
+    times = Counter(stack[best] for stack in stacks)
     return [
-        " ".join(filter(None, parts)) if name in repeated else name
-        for name, *parts in zip(best, *levels, strict=True)
+        stack[best] if stack[best] and times[stack[best]] == 1 else " ".join(filter(None, stack))
+        for stack in stacks
     ]
+
+
+def _start_with_row_names(rows: list[list[str]], length: int) -> bool:
+    names = {row[0] for row in rows if len(row) == length and not re.fullmatch(r"-?\d*\.\d+", row[0])}
+    return len(names) == len(rows) and any(row[-1].strip() for row in rows)

@@ -1,5 +1,6 @@
 """Numbers as people write them, and the marks for "no value". All work is on whole arrays of cells."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,17 @@ _MORE_MARKS = (
 MISSING_NUMBER = sorted(
     {*MISSING_TEXT, *(case(mark) for mark in _MORE_MARKS.split() for case in (str, str.upper, str.title))}
 )
+_USUAL_CODES = [
+    -9,
+    -100,
+    -200,
+    -999.25,
+    *(
+        sign * nines
+        for sign in (1, -1)
+        for nines in (99, 999, 9999, 99999, 999999, 99.9, 99.99, 999.9, 9999.9)
+    ),
+]
 
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|Rs\.?|kr\.?)"
@@ -32,7 +44,11 @@ def mask(flags: pa.Array) -> np.ndarray:
     return flags.fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def is_missing(cells: pa.Array, marks: list[str]) -> np.ndarray:
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return mask(pc.match_substring_regex(cells, pattern))
+
+
+def is_among(cells: pa.Array, marks: list[str]) -> np.ndarray:
     return mask(pc.is_in(cells, pa.array(marks, cells.type)))
 
 
@@ -50,20 +66,20 @@ def plain_numbers(cells: pa.Array, decimal: str, marks: list[str]) -> tuple[np.n
     nothing_odd = np.zeros(len(cells), bool)
     # A cast that fails is slow, so a glance at the cells comes first.
     glance = digits.take(np.arange(0, len(digits), max(1, len(digits) // 500)))
-    bare = mask(pc.match_substring_regex(glance, _PLAIN))
+    bare = matches(glance, _PLAIN)
     if bare.all():
         try:
             return _floats(digits), nothing_odd
         except pa.ArrowInvalid:
             pass
-    missing = is_missing(pc.utf8_trim_whitespace(cells), marks)
+    missing = is_among(pc.utf8_trim_whitespace(cells), marks)
     digits = pc.utf8_trim_whitespace(digits)
     if bare.any():
         try:
             return _floats(digits, ~missing), nothing_odd
         except pa.ArrowInvalid:
             pass
-    plain = mask(pc.match_substring_regex(digits, _PLAIN))
+    plain = matches(digits, _PLAIN)
     return _floats(digits, plain), ~plain & ~missing
 
 
@@ -87,13 +103,11 @@ class Spelled:
             return pc.binary_join_element_wise(*pieces, pa.scalar("", cells.type))
 
         signs = joined(part["sign"], part["inner_sign"], part["inner_end"], part["end"])
-        sign = np.where(
-            is_missing(signs, ["-", "()"]), -1.0, np.where(is_missing(signs, ["", "+"]), 1, np.nan)
-        )
+        sign = np.where(is_among(signs, ["-", "()"]), -1.0, np.where(is_among(signs, ["", "+"]), 1, np.nan))
 
         def read(pattern: str, thousands: str) -> np.ndarray:
             digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], thousands, ""), ",", ".")
-            valid = mask(pc.match_substring_regex(part["digits"], pattern))
+            valid = matches(part["digits"], pattern)
             return sign * _floats(joined(digits, part["exponent"]), valid)
 
         return cls(
@@ -127,9 +141,19 @@ def bare_values(cells: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """For telling names from data: each cell's number (NaN for "15min"), and whether it is a word."""
     array = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
     spelled = Spelled.of(array)
-    named = mask(pc.match_substring_regex(spelled.units, r"^[°\pL]")) & ~mask(
-        pc.match_substring_regex(spelled.units, rf"^{_CURRENCY}$")
-    )
+    named = matches(spelled.units, r"^[°\pL]") & ~matches(spelled.units, f"^{_CURRENCY}$")
     values = np.where(named, np.nan, spelled.values(spelled.decimal or "."))
-    infinite = mask(pc.match_substring_regex(array, _PLAIN))
-    return values, np.isnan(values) & ~infinite & ~is_missing(array, MISSING_NUMBER)
+    infinite = matches(array, _PLAIN)
+    return values, np.isnan(values) & ~infinite & ~is_among(array, MISSING_NUMBER)
+
+
+def likely_codes(columns: np.ndarray) -> Iterator[tuple[int, float]]:
+    """The rows of `columns` whose lowest or highest value, such as -999, stands far off from the rest."""
+    for extremes in (np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)):
+        for column in np.flatnonzero(np.isin(extremes, _USUAL_CODES)):
+            code, values = extremes[column], columns[column]
+            others = values[np.isfinite(values) & (values != code)]
+            if len(others) < 10 or (abs(code) < 999 and (values == code).sum() < 2):
+                continue
+            if code < 0 <= others.min() or np.abs(others - code).min() > np.ptp(others) > 0:
+                yield int(column), float(code)

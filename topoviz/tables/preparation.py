@@ -1,6 +1,6 @@
 """From a table to the matrix that a map trains on, and back to the user's units."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,32 +9,11 @@ import pandas as pd
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.tables.roles import ROLES, Guess, bands, guess_label, guess_roles, varies
-from topoviz.tables.scaling import SCALINGS, centre_and_spread, log_scale, log_units, undo_log_scale
+from topoviz.tables.choices import Choices, settle_roles
+from topoviz.tables.roles import ROLES, Guess, bands, guess_roles, varies
+from topoviz.tables.scaling import centre_and_spread, log_scale, log_units, undo_log_scale
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.wording import count, listed, quoted
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user asked for. All that is left out is guessed."""
-
-    roles: dict[str, str] = field(default_factory=dict)
-    label: str | None = None  # "" for no label
-    scaling: str = "standard"
-    log: tuple[str, ...] = ()
-    weights: dict[str, float] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "log", tuple(self.log))  # JSON gives a list
-        if self.scaling not in SCALINGS:
-            raise InputError(f"Unknown scaling {self.scaling!r}; choose from {', '.join(SCALINGS)}.")
-        for name, role in self.roles.items():
-            if role not in ROLES:
-                raise InputError(f"Unknown role {role!r} for {quoted(name)}; choose from {', '.join(ROLES)}.")
-        for name, weight in self.weights.items():
-            if not isinstance(weight, int | float) or not 1e-6 <= weight <= 1e6:
-                raise InputError(f"The weight of {quoted(name)} must lie between 0.000001 and 1,000,000.")
 
 
 @dataclass(frozen=True)
@@ -64,7 +43,7 @@ class Preparation:
     ) -> Self:
         """`guesses` are those of `guess_roles`, for a caller that has them already."""
         choices = choices or Choices()
-        roles, label, notices = _settle_roles(table, choices, guesses or guess_roles(table))
+        roles, label, notices = settle_roles(table, choices, guesses or guess_roles(table))
         trained = np.array([role == "train" for role in roles.values()])
         numeric = is_numeric(table)
         candidates = table.columns[trained & numeric].tolist()
@@ -138,7 +117,7 @@ class Preparation:
 
         start = len(self.numbers)
         for name, levels in self.levels.items():
-            codes = pd.Index(levels).get_indexer(table[name].astype(str))
+            codes = _level_codes(table[name], levels)
             part = slice(start, start := start + len(levels))
             matrix[:, part] = codes[:, None] == np.arange(len(levels))
             matrix[:, part] /= spreads[part].T
@@ -174,8 +153,19 @@ class Preparation:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        preparation = cls(**stored)
-        if not len(preparation.features) == len(preparation.centres) == len(preparation.spreads):
+        try:
+            preparation = cls(**stored)
+            scales = np.array([preparation.centres, preparation.spreads], float)
+            fits = scales.shape == (2, len(preparation.features)) and set(preparation.roles.values()) <= set(
+                ROLES
+            )
+            sound = (
+                np.isfinite([*scales.ravel(), *preparation.log_units.values()]).all()
+                and (scales[1] > 0).all()
+            )
+        except (TypeError, ValueError, AttributeError):
+            fits = sound = False
+        if not (fits and sound):
             raise InputError("The stored preparation is damaged: its columns and scales don't match.")
         return preparation
 
@@ -188,38 +178,16 @@ class Preparation:
                 raise InputError(f"{quoted(name)} should hold numbers, but has {listed(words)}.")
 
 
+def _level_codes(column: pd.Series, levels: list[str]) -> np.ndarray:
+    """Each value's place among the levels, or -1. A few new rows may have had "01" read as a number."""
+    if column.dtype.kind not in "iuf":
+        return pd.Index(levels).get_indexer(pd.Index(column))
+    places = {value: place for place, value in enumerate(pd.to_numeric(levels, errors="coerce"))}
+    return column.map(places).where(column.notna()).fillna(-1).to_numpy(int)
+
+
 def _not_numbers(column: pd.Series) -> list[str]:
     return column[pd.to_numeric(column, errors="coerce").isna()].dropna().unique().tolist()
-
-
-def _settle_roles(
-    table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess]
-) -> tuple[dict[str, str], str | None, list[str]]:
-    """The user's choices laid over the guesses, with a notice for each kind of number left out by a guess."""
-    named = [*choices.roles, *choices.log, *choices.weights, *filter(None, [choices.label])]
-    if unknown := [name for name in dict.fromkeys(named) if name not in table.columns]:
-        raise InputError(f"The table has no column {listed(unknown)}. It has {listed(table.columns, 12)}.")
-    if len(table) < 2 or (table.iloc[1].equals(table.iloc[0]) and table.duplicated().iloc[1:].all()):
-        raise InputError("The table has too few distinct rows: a map needs at least two.")
-    label = guess_label(table, guesses) if choices.label is None else choices.label or None
-    roles = {name: guess.role for name, guess in guesses.items()}
-    if "name" in choices.roles.values():
-        roles = {name: "show" if role == "name" else role for name, role in roles.items()}
-    if choices.label:
-        roles[choices.label] = "show"
-    roles |= choices.roles
-    if choices.label is None and label and roles[label] != "show":
-        label = None
-
-    left_out: dict[str, list[str]] = {}
-    for (name, guess), numeric in zip(guesses.items(), is_numeric(table), strict=True):
-        if numeric and guess.role in ("ignore", "show") and name not in choices.roles and name != label:
-            left_out.setdefault(guess.reason, []).append(name)
-    return (
-        roles,
-        label,
-        [f"Not trained on ({reason}): {listed(names)}." for reason, names in left_out.items()],
-    )
 
 
 def _take_logs(band: np.ndarray, names: list[str], units: dict[str, float]) -> None:

@@ -26,9 +26,10 @@ from topoviz.tables.numbers import Spelled, bare_values
 from topoviz.tables.options import ReadOptions
 from topoviz.tables.packing import format_of
 from topoviz.tables.parquet import read_parquet
+from topoviz.tables.results import earlier_results, without_guards
 from topoviz.tables.som_files import declared_records
 from topoviz.tables.typed import unique_names
-from topoviz.tables.wording import count, listed, quoted
+from topoviz.tables.wording import listed, quoted
 from topoviz.tables.workbook import Workbook
 
 _TOP_ROWS, _TOP_CELLS = 500, 300_000
@@ -108,27 +109,18 @@ def _from_records(
         raise InputError("The file has no rows of data. It holds only column names.")
 
     most_rows = max(len(top), most_cells // width) if most_cells else None
-    grid = text.regular_grid(top[first].line, width) if text and not most_cells else None
+    grid = text.regular_grid(top[first].line, width, most_rows) if text else None
     if grid is None:
         grid = collect(islice(chain(top[first:], records), most_rows), width)
-    partial = bool(most_cells) and next(records, None) is not None
-    n_footer, notices = keep_data_rows(grid, names, replace(options, footer_rows=0) if partial else options)
+        grid.partial = next(records, None) is not None
+    n_footer, notices = keep_data_rows(
+        grid, names, replace(options, footer_rows=0) if grid.partial else options
+    )
 
-    if titles := [cell for record in top[: header.skip_rows] for cell in record.cells if cell.strip()]:
-        notices.insert(
-            0, f"Skipped {count(header.skip_rows, 'row')} above the table, starting {quoted(titles[0])}."
-        )
-    if header.header_rows != 1 and options.header_rows is None:
-        found = (
-            f"The first {header.header_rows} rows name the columns."
-            if header.header_rows
-            else "The first row is data, not column names."
-        )
-        notices.insert(0, found)
     options = replace(
         options, skip_rows=header.skip_rows, header_rows=header.header_rows, footer_rows=n_footer
     )
-    return replace(_from_grid(grid, names, options, notices), partial=partial)
+    return _from_grid(grid, names, options, header.notices + notices)
 
 
 def _top_records(records: Iterator[Record], extra: int) -> list[Record]:
@@ -149,6 +141,9 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
     ]
     columns, names = [grid.columns[at] for at in used], [names[at] for at in used]
     grid.columns.clear()
+    limits.check_shape(len(columns[0]), len(columns))
+    if earlier_results(names):
+        names, columns = without_guards(pa.array(names)).to_pylist(), list(map(without_guards, columns))
     if options.transpose:
         columns, names, dropped = _transpose(columns, names)
         notices += [f"Left out when transposing, as they hold text: {listed(dropped)}."] * bool(dropped)
@@ -160,7 +155,7 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
     options = replace(options, decimal=options.decimal or _decimal_of_file(columns, names, options))
     kinds = {names[0]: "text"} | options.kinds if row_names else options.kinds
     table, written, remarks = type_columns(columns, names, replace(options, kinds=kinds))
-    return Reading(table, written, options, (*notices, *remarks))
+    return Reading(table, written, options, (*notices, *remarks), partial=grid.partial)
 
 
 def _transpose(

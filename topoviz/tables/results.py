@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 RESULT_COLUMNS = (
     "neuron",
     "map_row",
@@ -39,3 +42,10 @@ def result_names(columns: Iterable[str]) -> dict[str, str]:
             name = _PREFIX + name
         names[result] = name
     return names
+
+
+def without_guards(cells: pa.Array) -> pa.Array:
+    """Cells of an export, without the quote that kept a spreadsheet from taking them for formulas."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, r"^'(\s*[=+\-@])", r"\1")

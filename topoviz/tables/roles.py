@@ -17,7 +17,7 @@ _BAND_CELLS = 1_000_000
 
 # Matched against a name's words, in lower case and joined by spaces.
 _IDENTIFIER = re.compile(
-    r"(.* )?(id|uid|uuid|guid|key|idx|code|zip|zipcode|postcode|phone|telephone|isbn|ean|sku|fips)"
+    r"(.* )?(id|uid|uuid|guid|key|idx|(?<!of )code|zip|zipcode|postcode|phone|telephone|isbn|ean|sku|fips)"
     r"|id .*|index|(row|obs|case|record|sample|subject|patient|serial|no|nr|neuron|unnamed 0)"
     r"|(row|obs|case|record|sample|subject|patient|serial|customer|order|invoice|account|ticket|phone|item|"
     r"student|employee|part|s|sl|sr) ?(id|no|nr|num|number)"
@@ -71,6 +71,8 @@ def varies(values: np.ndarray) -> np.ndarray:
 
 def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
     """Each column's role and the reason for it. Measurements are trained on; ids and dates are not."""
+    if len(table) == 0:
+        return dict.fromkeys(table.columns, _EMPTY)
     numeric = is_numeric(table)
     found = dict(_guess_numbers(table, list(table.columns[numeric])))
     found |= {name: _guess_text(name, table[name]) for name in table.columns[~numeric]}
@@ -85,7 +87,7 @@ def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
         # Words name a row better than a serial number does.
         best = max(naming[:10], key=lambda name: _naming_power(table[name]))
         if _naming_power(table[best])[0]:
-            guesses[best] = Guess("name", "tells the rows apart")
+            guesses[best] = Guess("name", guesses[best].reason)
     return guesses
 
 
@@ -152,9 +154,23 @@ def _guess_whole_numbers(name: str, values: np.ndarray, columns: pd.Index) -> Gu
         return _MEASUREMENT
     if values[1] - values[0] == 1 and (np.diff(values) == 1).all():
         return _IDS
-    # Published sets often end in a class code, with the rows sorted by it.
-    if name == columns[-1] and len(columns) > 2 and name.startswith("column "):
-        blocks = np.count_nonzero(np.diff(values)) + 1
-        if blocks <= min(FEW_LEVELS, len(values) / 10):
+    if np.nanmin(values) > 1e7 and _are_packed_dates(values, words):
+        return _DATES
+    # With no names to go by: published sets start with a key, or start or end with a sorted class code.
+    if len(columns) > 2 and name in ("column 1", f"column {len(columns)}"):
+        if np.count_nonzero(np.diff(values)) < min(FEW_LEVELS, len(values) / 10):
             return _CLASS
+        if name == "column 1" and np.nanmin(values) > 5000 and len(pd.unique(values)) > 0.9 * len(values):
+            return _IDS
     return _MEASUREMENT
+
+
+def _are_packed_dates(values: np.ndarray, words: str) -> bool:
+    """20240131, or seconds or milliseconds since 1970."""
+    values = values[~np.isnan(values)]
+    low, high = values.min(), values.max()
+    if low > 19e6 and high < 21e6:
+        month, day = np.divmod(values % 10_000, 100)
+        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    recent = any(low > 1.1 * unit and high < 2.2 * unit for unit in (1e9, 1e12))
+    return recent and bool({"time", "ts"} & set(words.split()) or (np.diff(values) >= 0).all())

@@ -35,7 +35,8 @@ class Workbook:
                 )
             visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
             sheets = [
-                book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)
+                book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in ([options.sheet] if options.sheet else visible)
             ]
         except CalamineError as error:
             raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None

@@ -2,8 +2,6 @@
 
 from dash import dcc, html
 
-from topoviz import limits
-
 
 def drop_zone(store_id: str, label: str, hint: str = "", *, whole_page: bool = False) -> html.Div:
     """Sets its store to {id, name, size} or {error}, and to {sending} before that.
@@ -14,7 +12,6 @@ def drop_zone(store_id: str, label: str, hint: str = "", *, whole_page: bool = F
         [html.Span(label), html.Span(hint, className="hint")],
         className="drop-zone whole-page" if whole_page else "drop-zone",
         value=store_id,
-        **{"data-limit": limits.MAX_BYTES},  # type: ignore[arg-type]
     )
     progress = html.Progress(id=f"{store_id}-progress", max="1", value="0", hidden=True)
     return html.Div([button, progress, dcc.Store(id=store_id)], className="upload")
