@@ -101,4 +101,17 @@
     if (group && finished()) selectGroup(Number(group));
     if (event.target.closest("[data-select-none]")) select([]);
   });
+
+  const selection = {
+    mark: (chosen) => overlay.select(chosen?.neurons ?? []),
+    extend(marks) {
+      if (`${marks?.neurons}` === `${overlay.selected()}`) overlay.extend(marks.graphs);
+    },
+    // Spares the server a redraw of data space while slicing is off.
+    sliceThrough(chosen, slicing, before) {
+      const through = slicing.length && chosen?.neurons.length === 1 ? { neurons: chosen.neurons } : null;
+      return `${through?.neurons}` === `${before?.neurons}` ? dash_clientside.no_update : through;
+    },
+  };
+  window.dash_clientside = { ...window.dash_clientside, selection };
 })();

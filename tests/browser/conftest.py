@@ -19,7 +19,8 @@ def browser(server_url, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """The browser as a new visitor. The test fails if it leaves an error in the console."""
+    """The browser as a new visitor. An error in the console or in a callback fails the test."""
     browser.start_afresh()
     yield browser
     assert browser.get_logs() == []
+    assert "Something went wrong" not in browser.text("#alert:not([hidden])")

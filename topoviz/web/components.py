@@ -61,3 +61,12 @@ def notice(content: Any, kind: str = "info") -> html.Div:
 
 def swatch(colour: str) -> html.Span:
     return html.Span(className="swatch", style={"background": colour})
+
+
+def switch(id: Id, label: str, hint: str) -> html.Div:
+    """A small on-off button. Its value is a list, empty when off."""
+    return html.Div(dcc.Checklist({"on": label}, [], id=id, className="segments switch"), title=hint)
+
+
+def bar(share: float, colour: str = "var(--accent)") -> html.Span:
+    return html.Span(className="share", style={"--share": f"{share:.0%}", "--colour": colour})

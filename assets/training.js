@@ -1,0 +1,61 @@
+// Follows a run while it trains. #explore's data-state (training, failed, cancelled, finished)
+// drives the CSS.
+(() => {
+  let followed = null; // the id of the run whose news we want
+  let shown; // the id of the finished run in the views
+
+  const set = (id, props) => dash_clientside.set_props(id, props);
+  const enter = (state) => (document.getElementById("explore").dataset.state = state);
+
+  function say(words, fraction = 0) {
+    document.getElementById("training-words").textContent = words;
+    document.getElementById("training-bar").value = fraction;
+  }
+
+  // So that a reload comes back to this run.
+  const remember = (id) => history.replaceState(null, "", `?run=${encodeURIComponent(id)}`);
+
+  const training = {
+    follow(id) {
+      followed = id;
+      if (!id) return;
+      remember(id);
+      set("selection", { data: null });
+      say("Starting…");
+      enter("training");
+      document.getElementById("explore").dataset.live = "no";
+      scrollTo({ top: 0, behavior: "smooth" });
+    },
+
+    // The last news arrives twice: as progress, and as the callback's result.
+    hear(news) {
+      if (!followed || news?.run !== followed) return;
+      const { state, message, progress } = news;
+      if (state === "done") {
+        followed = null;
+        say("Drawing…", 1);
+        set("shown-run", { data: { id: news.run, revision: news.revision } });
+      } else if (state === "failed" || state === "cancelled") {
+        say(message);
+        enter(state);
+      } else {
+        say(message || progress?.words || "Starting…", progress?.fraction);
+        if (!progress?.curve) return;
+        set("dataload-curve", { figure: progress.curve });
+        set("data-space", { figure: progress.net });
+        document.getElementById("explore").dataset.live = "yes";
+      }
+    },
+
+    // Changing an example or a shared run makes a copy of one's own, with a new id.
+    show(run) {
+      if (shown && run.id !== shown && !followed) remember(run.id);
+      shown = run?.id;
+    },
+
+    drawn() {
+      if (!followed) enter("finished");
+    },
+  };
+  window.dash_clientside = { ...window.dash_clientside, training };
+})();

@@ -1,0 +1,164 @@
+"""The further views of an analysis. Those that return None don't apply to every run."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from topoviz import quality
+from topoviz.analysis import Analysis
+from topoviz.datasets import DATASETS
+from topoviz.density.peaks import summits
+from topoviz.figures.base import Figure, Trace, text
+from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.matrices import marks_at, peak_rings
+from topoviz.figures.net import MOST_ROWS, row_dots
+from topoviz.figures.palette import INK, WARNING, group_colour, translucent
+from topoviz.maps.latent import LatentMap
+from topoviz.sampling import sample_indices
+from topoviz.synthetic import true_peaks
+
+_MOST_LABELS = 12  # the commonest get a colour each; the rest share grey
+_MOST_LABELLED_ROWS = 200_000
+
+
+class Labels:
+    """The label column as colours. A label takes the colour of the group that it fills, if that is free."""
+
+    def __init__(self, analysis: Analysis, column: pd.Series) -> None:
+        self.analysis = analysis
+        self.rows = sample_indices(len(column), _MOST_LABELLED_ROWS)
+        values = column.take(self.rows)
+        commonest = values.value_counts().index[:_MOST_LABELS].sort_values()
+        self.names = [text(str(name).removesuffix(".0"), 18) for name in commonest]
+        self.codes = commonest.get_indexer(values)  # -1 for a gap or a rare label
+        overlap = self._counts(analysis.rows.group, max(len(analysis.group_names), len(self.names)))
+        self.colours = np.append(linear_sum_assignment(overlap[:, :-1].T, maximize=True)[1], -1)
+
+    def _counts(self, keys: np.ndarray, size: int) -> np.ndarray:
+        """(size, labels + 1): the rows with each key and label. The last column is for all other labels."""
+        counts = np.zeros((size, len(self.names) + 1), int)
+        np.add.at(counts, (keys[self.rows], self.codes), 1)
+        return counts
+
+    def majority(self) -> Figure:
+        """LAB: the commonest label among each neuron's rows, paler where they disagree."""
+        return self._drawn(self._counts(self.analysis.rows.neuron, self.analysis.lattice.size), [])
+
+    def of_peaks(self) -> Figure:
+        """HC-labels: each raw peak and all that climbs to it, in the commonest label of those rows."""
+        found, lattice = self.analysis.finder, self.analysis.lattice
+        top = summits(found.uphill_)
+        counts = self._counts(top[self.analysis.rows.neuron], lattice.size)[top]
+        return self._drawn(counts, [peak_rings(lattice.positions[found.peaks_], "") | {"showlegend": False}])
+
+    def _drawn(self, counts: np.ndarray, marks: list[Trace]) -> Figure:
+        names, best = [*self.names, "other"], counts.argmax(axis=1)
+        shares = counts.max(axis=1) / counts.sum(axis=1).clip(1)
+        colours = [
+            translucent(group_colour(self.colours[label]), max(share, 0.25)) if share else None
+            for label, share in zip(best, shares.round(1).clip(0.1) * (shares > 0), strict=True)
+        ]
+        tips = [
+            f"{names[at]}: {share:.0%}" if share else "No rows"
+            for at, share in zip(best, shares, strict=True)
+        ]
+        return self.keyed(
+            cells(self.analysis.lattice, colours, tips, alive=self.analysis.map.alive_, marks=marks)
+        )
+
+    def keyed(self, drawn: Figure) -> Figure:
+        nowhere = np.full((1, 2), np.nan)
+        drawn["data"] += [
+            marks_at(
+                nowhere, name=name, marker={"color": group_colour(colour), "symbol": "square", "size": 9}
+            )
+            for name, colour in zip(self.names, self.colours, strict=False)
+        ]
+        drawn["layout"]["showlegend"] = True
+        drawn["layout"]["margin"]["autoexpand"] = True
+        return drawn
+
+
+def rows_on_map(analysis: Analysis, labels: Labels | None = None) -> Figure:
+    """Rows at their latent positions, or scattered over their cell, in their label's or group's colour."""
+    chosen = sample_indices(len(labels.rows if labels else analysis.rows), MOST_ROWS)
+    rows = labels.rows[chosen] if labels else chosen
+    points = analysis.rows.position[rows]
+    if not isinstance(analysis.map, LatentMap):
+        points = points + np.random.default_rng(0).uniform(-0.33, 0.33, points.shape)
+    elif analysis.lattice.is_chain:
+        points = points + np.random.default_rng(0).uniform(-0.33, 0.33, points.shape) * ~points.any(axis=0)
+    colours = labels.colours[labels.codes[chosen]] if labels else analysis.rows.group[rows]
+    dots = [trace | {"showlegend": False} for trace in row_dots(points, colours, opacity=0.85)]
+    drawn = cells(analysis.lattice, [None] * analysis.lattice.size, alive=analysis.map.alive_, marks=dots)
+    return labels.keyed(drawn) if labels else drawn
+
+
+def u_matrix(analysis: Analysis) -> Figure:
+    distances = quality.u_matrix(analysis.map.weights_, analysis.lattice, analysis.map.alive_)
+    return _of_neurons(analysis, distances, "Mean distance")
+
+
+def mid_matrix(analysis: Analysis) -> Figure:
+    distances = quality.mid_matrix(analysis.map.weights_, analysis.lattice, analysis.map.alive_)
+    return _of_neurons(analysis, distances, "Median distance")
+
+
+def distance_to_origin(analysis: Analysis) -> Figure:
+    return _of_neurons(analysis, np.linalg.norm(analysis.map.weights_, axis=1), "Distance")
+
+
+def magnification(analysis: Analysis) -> Figure | None:
+    if not isinstance(analysis.map, LatentMap):
+        return None
+    return _of_neurons(analysis, analysis.map.magnification(), "Magnification")
+
+
+def responsibilities(analysis: Analysis, row: int) -> Figure:
+    """How one row is shared among the neurons: by the method if it has a way, or else by the density."""
+    sharer = analysis.map if isinstance(analysis.map, LatentMap) else analysis.finder.mixture_
+    shares = sharer.responsibilities(analysis.matrix[[row]])[0]
+    return heatmap(
+        analysis.lattice,
+        shares,
+        "Share",
+        scale="load",
+        limits=(0, shares.max()),
+        ends=("0%", f"{shares.max():.0%}"),
+        tips=[f"{share:.1%} of this row" for share in shares],
+        alive=analysis.map.alive_,
+    )
+
+
+def true_and_false_peaks(analysis: Analysis) -> Figure | None:
+    """For generated data, trained on its own columns: which raw peaks stand for a true mode."""
+    dataset = DATASETS.get(analysis.data.source.dataset or "")
+    if not dataset or not dataset.true_centres:
+        return None
+    centres, preparation = dataset.true_centres(), analysis.preparation
+    if preparation.features != list(analysis.table.columns[: centres.shape[1]]):
+        return None
+    peaks = analysis.finder.peaks_
+    true = true_peaks(preparation.to_units(analysis.map.weights_[peaks]), centres)
+    at = analysis.lattice.positions[peaks]
+    marks = [
+        marks_at(at[true], name=f"{true.sum()} of {len(centres)} true", marker={"color": INK, "size": 12}),
+        marks_at(
+            at[~true], name=f"{(~true).sum()} false", marker={"color": WARNING, "size": 11, "symbol": "x"}
+        ),
+    ]
+    drawn = cells(analysis.lattice, [None] * analysis.lattice.size, alive=analysis.map.alive_, marks=marks)
+    drawn["layout"]["showlegend"] = True
+    return drawn
+
+
+def column_plane(analysis: Analysis, feature: int) -> Figure:
+    """One trained column across the map, in the user's units."""
+    values = analysis.weights.iloc[:, feature].to_numpy()
+    return heatmap(
+        analysis.lattice, values, text(analysis.weights.columns[feature]), alive=analysis.map.alive_
+    )
+
+
+def _of_neurons(analysis: Analysis, values: np.ndarray, name: str) -> Figure:
+    return heatmap(analysis.lattice, values, name, scale="distance", alive=analysis.map.alive_)

@@ -1,0 +1,65 @@
+"""Puts the main page together, on the run that the address names."""
+
+from dash import dcc, html
+
+from topoviz.analysis import Settings
+from topoviz.datasets import DATASETS
+from topoviz.errors import InputError
+from topoviz.web import data, ids, results
+from topoviz.web.components import notice
+from topoviz.web.data.draft import bundled
+from topoviz.web.explore import controls, inspector, main_views, tabs, training
+from topoviz.web.shown import stored
+from topoviz.web.storage import current_workspace
+from topoviz.web.storage.runs import Run
+
+EXAMPLE = "3M-2D"
+
+
+def layout(query: dict[str, str]) -> html.Div:
+    try:
+        run, trouble = _run_for(query), None
+    except InputError as error:
+        run, trouble = _example(), notice(f"{error} This is the example instead.", "warning")
+    finished = bool(run.revision)
+    settings = run.analysis().settings if finished else Settings.from_dict(run.settings)
+    stores = [
+        dcc.Store(ids.RUN, data=stored(run) if finished else None),
+        dcc.Store(ids.FOLLOWED, data=None if finished else run.id),
+        dcc.Store(ids.SELECTION),
+    ]
+    sidebar = [
+        html.H2("Data"),
+        data.layout(run.source if "choices" in run.source else None),
+        *controls.layout(settings),
+    ]
+    summary = html.Div(
+        [
+            html.Div([html.H1(id="headline"), html.Div(id="run-notes")], className="result"),
+            training.layout(),
+            html.Div([results.exports.layout()], className="tools"),
+        ],
+        className="summary",
+    )
+    views = html.Div([*main_views.layout(), inspector.layout()], className="views")
+    story = html.Div([trouble, summary, views], className="story")
+    return html.Div(
+        [*stores, html.Aside(sidebar), html.Main([story, tabs.layout("groups")])],
+        id="explore",
+    )
+
+
+def _run_for(query: dict[str, str]) -> Run:
+    """The run that is asked for, or else the visitor's latest, or else the example."""
+    workspace = current_workspace()
+    if "run" in query:
+        return workspace.run(query["run"])
+    usable = (run for run in workspace.runs() if run.revision or run.status().active)
+    return next(usable, None) or _example()
+
+
+def _example() -> Run:
+    dataset = DATASETS[EXAMPLE]
+    return current_workspace().example(
+        dataset.title, bundled(EXAMPLE), Settings(choices=dataset.choices).to_dict()
+    )

@@ -1,0 +1,124 @@
+"""The job that trains a map, and the page's view of it meanwhile (with assets/training.js)."""
+
+import time
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+
+from topoviz.analysis import Settings, Source, analyse
+from topoviz.datasets import DATASETS
+from topoviz.figures import net
+from topoviz.figures.curve import dataload_curve
+from topoviz.figures.plane import Plane
+from topoviz.sampling import sample_rows
+from topoviz.tables import Preparation, read_file
+from topoviz.training.trainer import Progress
+from topoviz.web import ids
+from topoviz.web.jobs.job import Report
+from topoviz.web.storage import current_workspace
+
+_REPORT_EVERY = 0.1  # seconds, as often as the page asks
+_LIVE_ROWS = 400
+_TRAINING_SHARE = 0.85  # of the progress bar; the rest is for finding the groups
+
+
+def train(report: Report, run_id: str) -> None:
+    run = current_workspace().run(run_id)
+    report({"words": "Reading the table…", "fraction": 0})
+    table, source = _table(run.source)
+    live = _LiveView(report)
+    run.save(analyse(table, Settings.from_dict(run.settings), live.observe, source, on_prepared=live.prepare))
+
+
+def _table(source: dict[str, Any]) -> tuple[Any, Source]:
+    if "dataset" in source:
+        dataset = DATASETS[source["dataset"]]
+        return dataset.load(), Source(dataset.title, source["dataset"])
+    upload = current_workspace().upload(source["upload"])
+    return read_file(upload.path, **source["options"]), Source(upload.name)
+
+
+class _LiveView:
+    """Reports the curve and the net. Each report is whole, since the page sees only the latest."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._due = 0.0
+
+    def prepare(self, preparation: Preparation, matrix: np.ndarray) -> None:
+        self._plane = Plane.of(matrix, preparation)
+        self._rows = self._plane.project(sample_rows(matrix, _LIVE_ROWS))
+
+    def observe(self, progress: Progress) -> None:
+        over = progress.fraction > 1 - 1e-9
+        if (started := time.monotonic()) < self._due and not over:
+            return
+        lattice, weights = progress.net()
+        runs = len(progress.history.monitoring_runs)
+        phases = {
+            "ordering": "Ordering the map…",
+            "monitoring": f"Monitoring run {runs}: watching the loads even out…",
+            "final": "The final run…",
+        }
+        self._report(
+            {
+                "words": "Finding the groups and placing every row…" if over else phases[progress.phase],
+                "fraction": _TRAINING_SHARE * progress.fraction,
+                "curve": dataload_curve(progress.history),
+                "net": net.data_space(self._plane, lattice, self._plane.project(weights), self._rows),
+            }
+        )
+        # However large the map, drawing takes at most a tenth of the time.
+        self._due = started + max(_REPORT_EVERY, 10 * (time.monotonic() - started))
+
+
+def layout() -> html.Div:
+    return html.Div(
+        [
+            html.Div([html.H1(id="training-words", role="status"), html.Progress(id="training-bar", max=1)]),
+            html.Button("Cancel", id="cancel", className="button"),
+            html.Button("Try again", id="retry", className="button"),
+            html.Button("Back to the last result", id="back", className="button quiet"),
+            dcc.Store("training-news"),
+            dcc.Store("training-end"),
+        ],
+        className="training",
+    )
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("training-end", "data"),
+        Input(ids.FOLLOWED, "data"),
+        background=True,
+        interval=100,
+        progress=Output("training-news", "data"),
+    )(train)
+    app.clientside_callback(ClientsideFunction("training", "follow"), Input(ids.FOLLOWED, "data"))
+    for store in ("training-news", "training-end"):
+        app.clientside_callback(ClientsideFunction("training", "hear"), Input(store, "data"))
+    app.clientside_callback(ClientsideFunction("training", "show"), Input(ids.RUN, "data"))
+    app.clientside_callback(
+        "(_, shown) => shown.id",
+        Output(ids.FOLLOWED, "data", allow_duplicate=True),
+        Input("back", "n_clicks"),
+        State(ids.RUN, "data"),
+        prevent_initial_call=True,
+    )
+    app.clientside_callback("shown => !shown", Output("back", "hidden"), Input(ids.RUN, "data"))
+
+    @app.callback(Input("cancel", "n_clicks"), State(ids.FOLLOWED, "data"), prevent_initial_call=True)
+    def cancel(_: int, run_id: str | None) -> None:
+        if run_id:
+            current_workspace().run(run_id).cancel()
+
+    @app.callback(
+        Output(ids.FOLLOWED, "data", allow_duplicate=True),
+        Input("retry", "n_clicks"),
+        State(ids.FOLLOWED, "data"),
+        prevent_initial_call=True,
+    )
+    def retry(_: int, run_id: str) -> str:
+        current_workspace().run(run_id).retry()
+        return run_id
