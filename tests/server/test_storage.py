@@ -32,7 +32,7 @@ def age(folder, days):
         os.utime(path, (then, then))
 
 
-def no_space(*_):
+def no_space(*_, **__):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
