@@ -100,6 +100,13 @@ _BASES = Setting(
     30,
     automatic=True,
 )
+_START = Setting(
+    "start",
+    "Start",
+    str,
+    "Where the net starts: on the principal axes, or at random, which shows how twists arise.",
+    choices=("principal", "random"),
+)
 _ALPHA = Setting(
     "alpha", "Regulariser (alpha)", float, "The precision of the prior on W. Higher is stiffer.", 0, 1e6
 )
@@ -149,23 +156,27 @@ METHODS = {
             (_XI, _LEARNING_RATE),
         ),
         Method("kmer", "kMER", "KMER", "Kernels that adapt until each is equally often active.", (_RHO,)),
-        Method("gtm", "GTM", "GTM", "A mixture of Gaussians on a smooth sheet.", (_ALPHA, _BASES)),
+        Method("gtm", "GTM", "GTM", "A mixture of Gaussians on a smooth sheet.", (_ALPHA, _BASES, _START)),
         Method(
             "topoe",
             "ToPoE",
             "ToPoE",
             "A product of experts on a smooth sheet.",
-            (_RESPONSIBILITY, _FORM, _GROW, _PRUNE, _BASES),
+            (_RESPONSIBILITY, _FORM, _GROW, _PRUNE, _BASES, _START),
         ),
         Method(
             "hatom",
             "HaToM",
             "HaToM",
             "K-harmonic means on a smooth sheet.",
-            (_DRIVEN, _POWER, _GROW, _BASES),
+            (_DRIVEN, _POWER, _GROW, _BASES, _START),
         ),
         Method(
-            "iktom", "IKToM", "IKToM", "Inverse-weighted k-means on a smooth sheet.", (_POWER, _GROW, _BASES)
+            "iktom",
+            "IKToM",
+            "IKToM",
+            "Inverse-weighted k-means on a smooth sheet.",
+            (_POWER, _GROW, _BASES, _START),
         ),
     )
 }

@@ -22,14 +22,14 @@ from topoviz.maps import method_of
 from topoviz.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
 from topoviz.sampling import sample_rows
 from topoviz.space import Space
-from topoviz.training import udl
+from topoviz.training import rules, udl
 from topoviz.training.history import History
 from topoviz.training.loop import Frame, Problem, State
 from topoviz.training.schedule import Plan, Schedule, Step, evenly
 from topoviz.training.trainer import Observer, Trainer
 from topoviz.validation import checked_rows
 
-STOPS = ("udl", "full")
+STOPS = ("udl", "full", *rules.RULES)
 KERNELS = ("variable", "fixed")
 MAX_EPOCHS = 100_000
 
@@ -115,6 +115,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             return Plan(
                 evenly(epochs), epochs - 1, f"Trained to the end, {epochs} epoch{'s' * (epochs > 1)}."
             )
+        if self.stop in rules.RULES:
+            return rules.monitor(trainer, rules.RULES[str(self.stop)])
         plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self._knee)
         return plan if isinstance(self.stop, str) else plan.at_frame(int(self.stop))
 

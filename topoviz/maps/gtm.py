@@ -1,17 +1,16 @@
 """Bishop, Svensén and Williams's generative topographic mapping."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from topoviz.maps.latent import LatentMap, Model
+from topoviz.maps.latent import LatentMap
+from topoviz.maps.latent_model import Model
 from topoviz.maps.pulls import gather
 from topoviz.maps.row_weights import Weigh, gaussian
 from topoviz.mixture import KernelMixture
 from topoviz.training.loop import Problem
-
-# With few rows the sheet can pass through them all, and beta would grow without bound.
-_LEAST_ERROR = 1e-8
 
 
 @dataclass(repr=False, eq=False)
@@ -47,10 +46,19 @@ class GTM(LatentMap):
         # The error about the new prototypes follows from that about the old. A gap brings the old variance.
         error = found.error + (found.rows - found.whole_rows) * model.error
         error += np.vdot(moves, found.totals[:, None] * moves - 2 * found.pulls)
-        error = max(error / found.rows, _LEAST_ERROR * spread.total)
+        error = max(error / found.rows, spread.least_error)
         return replace(model, coefficients=model.coefficients + change, error=error, sharpness=width / error)
 
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Each row's log density under the model itself."""
+        X = self._checked(X)
+        return self._own_mixture().log_density(X)
+
     def _mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
-        """GTM is a density itself, so it needs no smoothing."""
+        # On hundreds of columns the model's own kernels don't overlap, and its density is the same at
+        # every neuron. So it serves as the fixed kernel, and the variable one is as for any map.
+        return self._own_mixture() if kernel == "fixed" else super()._mixture(rows, kernel)
+
+    def _own_mixture(self) -> KernelMixture:
         sds = np.full(self.lattice_.size, self.state_.extras["sharpness"] ** -0.5)
         return KernelMixture(self.space_, self.state_.weights, sds, self.alive_)

@@ -3,7 +3,8 @@
 from abc import ABC
 from dataclasses import dataclass, replace
 
-from topoviz.maps.latent import LatentMap, Model, Spread
+from topoviz.maps.latent import LatentMap
+from topoviz.maps.latent_model import Model
 from topoviz.maps.pulls import gather
 from topoviz.maps.row_weights import Weigh, harmonic
 from topoviz.training.loop import Problem
@@ -11,17 +12,15 @@ from topoviz.training.loop import Problem
 # A high power hands each prototype to its furthest row, and the net thrashes. So no row's boost
 # may count for more than this many usual rows, nor for fewer than its inverse.
 MOST_BOOST = 4.0
-_WIDTH = 0.3
 
 
-def suggest_power(spread: Spread, is_chain: bool) -> float:
+def suggest_power(n_columns: int) -> float:
     """The slides' p = 2, or as much more as keeps the net from collapsing.
 
-    A row at distance r from the net is shared as if by a Gaussian of variance r^2 / (p + 2). The net
-    collapses along any axis on which the rows vary by less than that.
+    A row at distance r from the net is shared as if by a Gaussian of variance r^2 / (p + 2), and the
+    net collapses if the rows vary by less along every axis. The widest varies by r^2 / d at least.
     """
-    unexplained = spread.total - (0 if is_chain else spread.first)
-    return max(2.0, unexplained / (_WIDTH * max(spread.last, 1e-8 * spread.total)) - 2)
+    return max(2.0, 1.5 * n_columns - 2)
 
 
 @dataclass(repr=False, eq=False)
@@ -35,18 +34,19 @@ class MeansMap(LatentMap, ABC):
     power: float | None = None
     grow: bool = True
 
+    driven = "model"  # a parameter of HaToM
     _remedy = "Raise the power, or leave it to be derived from the data."
 
     def _weigh_rows(self, power: float, error: float) -> Weigh:
         return self._weigh(power)
 
     def _update(self, model: Model, problem: Problem, progress: float) -> Model:
-        power = self.power or suggest_power(model.spread, model.whole.is_chain)
+        power = self.power or suggest_power(problem.rows.shape[1])
         points = model.prototypes() if model.free is None else model.free
         weigh = self._weigh_rows(power, model.error)
         found = gather(problem.rows, points, weigh, horizon=model.spread.horizon)
         points = points + found.steps
-        free = points if getattr(self, "driven", "model") == "data" else None
+        free = points if self.driven == "data" else None
         return replace(model.through(points), error=found.mean_error, sharpness=power, free=free)
 
 

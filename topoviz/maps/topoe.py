@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from topoviz.distances import nearest
-from topoviz.maps.latent import UNFOLDING, LatentMap, Model
+from topoviz.maps.latent import LatentMap
+from topoviz.maps.latent_model import Model
 from topoviz.maps.pulls import gather
 from topoviz.maps.row_weights import Weigh, compact, gaussian
 from topoviz.training.loop import Problem
 
 RATE = 1000.0  # eta times the number of rows
-_FIRST_VARIANCE = 0.5  # 1 / (2 gamma), as a share of the variance at which the sheet would collapse
-_LAST_VARIANCE = 0.25  # as a share of the error in one column
+# 1 / (2 gamma) falls from one column's mean squared error to this share of it. That error is never
+# above the variance along the widest axis, at which the net would collapse.
+_LAST_VARIANCE = 0.25
 _REACH = 4  # how far a compact kernel reaches past the usual error, in those variances
 
 
@@ -21,7 +23,7 @@ class ToPoE(LatentMap):
     """Experts on a smooth sheet, each pulled by the rows that it is responsible for.
 
     dW = eta sum_n sum_k phi_k' r_kn (x_n - m_k), with r = softmax(-gamma d^2). The step is implicit: m
-    is taken after it, so no eta can diverge. gamma rises from above the value at which the net collapses.
+    is taken after it, so no eta can diverge. gamma follows the fit, and rises as training goes on.
 
     responsibility : "gaussian", or the compact kernels "epanechnikov" and "tricube".
     form : "squared" pulls by x - m, "l1" by its sign and "tanh" by its tanh.
@@ -42,8 +44,7 @@ class ToPoE(LatentMap):
 
     def _update(self, model: Model, problem: Problem, progress: float) -> Model:
         spread, residual = model.spread, model.error / problem.rows.shape[1]
-        last = _LAST_VARIANCE * residual
-        variance = max(_FIRST_VARIANCE * spread.last, last) ** (1 - progress) * last**progress
+        variance = residual * _LAST_VARIANCE**progress
         sharpness = 0.5 / variance if self.responsibility == "gaussian" else model.error + _REACH * variance
         unit = spread.per_column**0.5
         softness = {"squared": None, "l1": 0.0, "tanh": unit}[self.form]
@@ -56,9 +57,10 @@ class ToPoE(LatentMap):
             # A sign has no size. A step longer than the usual error would overshoot the median.
             pulls = pulls * np.minimum(problem.column_spreads, residual**0.5)
         change = model.solve(found.totals, found.rows / RATE, model.phi.T @ pulls)
-        error = max(found.mean_error, 1e-8 * spread.total)
+        error = max(found.mean_error, spread.least_error)
         model = replace(model, coefficients=model.coefficients + change, error=error, sharpness=sharpness)
-        return _pruned(model, problem) if self.prune and progress >= UNFOLDING else model
+        unfolded = progress >= self._schedule(model.whole).unfolding
+        return _pruned(model, problem) if self.prune and unfolded else model
 
 
 def _pruned(model: Model, problem: Problem) -> Model:

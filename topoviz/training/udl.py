@@ -40,10 +40,10 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
     """Find the stop. `train(points)` makes one monitoring run from the ordered map."""
     points = evenly(schedule.epochs)
     run = train(points)
+    if not schedule.has_range:
+        return _levelled_off(run, points, schedule, share)
     # Only this run sees the curve's floor. Later ones look for the same level, or the stop would drift.
-    ordered = int(np.searchsorted(points, schedule.unfolding))
-    top, level = knee_level(np.array(run.dataload_sd[ordered:]), share)
-    top += ordered
+    top, level = knee_level(np.array(run.dataload_sd), share)
     fall_begins = points[top]
 
     def find_stop(run: Run, points: np.ndarray) -> tuple[int, float]:
@@ -53,13 +53,9 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
         return run.stop, float(np.interp(epoch, np.arange(len(points)), points))
 
     if level >= run.dataload_sd[top]:
-        run.stop = (ordered + len(points)) // 2
+        run.stop = len(points) // 2
         return Plan(points, run.stop, "Stopped halfway, as the dataloads never grew more even.")
     epoch, stop = find_stop(run, points)
-    if not schedule.has_range:
-        return Plan(
-            points, epoch, f"Stopped at epoch {epoch + 1} of {len(points)}, as the dataloads levelled off."
-        )
 
     for runs in range(2, MAX_RUNS + 1):
         end = min(stop - math.log(_OVERSHOOT) / schedule.log_span, 1)
@@ -76,3 +72,17 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
     beyond = np.linspace(stop, 1, frames_beyond + 1)[1:]
     reason = f"Stopped at range {schedule.range_at(stop):.1f} {ending}."
     return Plan(np.concatenate([final, beyond]), epoch, reason)
+
+
+def _levelled_off(run: Run, points: np.ndarray, schedule: Schedule, share: float) -> Plan:
+    """Without a range there is nothing to cool more slowly, so one run settles the stop.
+
+    Most of the fall comes while the net unfolds. It counts towards the knee, but can't hold the stop.
+    """
+    dataload_sd, unfolded = np.array(run.dataload_sd), int(np.searchsorted(points, schedule.unfolding))
+    bottom = unfolded + int(np.argmin(dataload_sd[unfolded:]))
+    top = int(np.argmax(dataload_sd[: bottom + 1]))
+    level = dataload_sd[bottom] + (1 - share) * (dataload_sd[top] - dataload_sd[bottom])
+    run.stop = math.ceil(crossing(dataload_sd, level, max(top, unfolded)))
+    reason = f"Stopped at epoch {run.stop + 1} of {len(points)}, as the dataloads levelled off."
+    return Plan(points, run.stop, reason)
