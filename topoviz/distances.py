@@ -25,9 +25,14 @@ _FAR = 1e30  # its square is infinite in float32
 
 def to_tiles(weights: np.ndarray, alive: np.ndarray | None = None, fill: float = _FAR) -> np.ndarray:
     """(neurons, d) -> (tiles, d, TILE), the layout that the kernels read. Spare places hold `fill`."""
-    tiles = simd.aligned((-(-len(weights) // TILE), weights.shape[1], TILE), fill)
+    tiles = simd.aligned((-(-len(weights) // TILE), weights.shape[1], TILE))
     present = np.ones(len(weights), bool) if alive is None else np.array(alive, bool)
-    _fill_tiles(_packed(weights), present, tiles)
+    weights = _packed(weights)
+
+    def copy(start: int, stop: int) -> None:
+        _fill_tiles(weights[start * TILE :], present[start * TILE :], np.float32(fill), tiles[start:stop])
+
+    in_pieces(copy, len(tiles), piece_size(len(tiles), 30 * tiles[0].size))
     return tiles
 
 
@@ -113,15 +118,19 @@ def _packed(points: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
 
 
 def _strip_for(tiles: np.ndarray) -> np.ndarray:
-    return simd.aligned((_STRIP, len(tiles) * TILE), 0)
+    return simd.aligned((_STRIP, len(tiles) * TILE))
 
 
 @kernel
-def _fill_tiles(weights: np.ndarray, present: np.ndarray, tiles: np.ndarray) -> None:
-    for neuron in range(len(weights)):
-        if present[neuron]:
-            for column in range(weights.shape[1]):
-                tiles[neuron // TILE, column, neuron % TILE] = weights[neuron, column]
+def _fill_tiles(weights: np.ndarray, present: np.ndarray, fill: float, tiles: np.ndarray) -> None:
+    width = weights.shape[1]
+    for tile in range(len(tiles)):
+        for start in range(0, width, 64):  # in blocks, so that the writes stay in the cache
+            for place in range(TILE):
+                neuron = tile * TILE + place
+                there = neuron < len(weights) and present[neuron]
+                for column in range(start, min(start + 64, width)):
+                    tiles[tile, column, place] = weights[neuron, column] if there else fill
 
 
 @inline

@@ -1,6 +1,7 @@
 """The only source of a map's geometry."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -75,8 +76,8 @@ class Lattice:
         grid = self.positions.reshape(*self.shape, 2)
         return grid[:, 0, 1], grid[0, :, 0], grid[min(1, len(grid) - 1), :, 0]
 
-    def smooth(self, values: np.ndarray, sigma: float) -> np.ndarray:
-        """sum_j exp(-distance(i, j)^2 / 2 sigma^2) values[j], for values of shape (neurons, ...).
+    def smoother(self, sigma: float) -> Callable[[np.ndarray], np.ndarray]:
+        """The function values (neurons, ...) -> sum_j exp(-distance(i, j)^2 / 2 sigma^2) values[j].
 
         The Gaussian is a product of one along the rows and one down the columns, so no table of all
         pairs is needed.
@@ -86,17 +87,29 @@ class Lattice:
             return np.exp(-0.5 * ((to[:, None] - source) / sigma) ** 2)
 
         y, even_x, odd_x = self._axes
-        grid = values.reshape(*self.shape, -1)
-        down = gaussian(y, y)
+        down, along = gaussian(y, y), gaussian(even_x, even_x)
+
+        def smooth_aligned(values: np.ndarray) -> np.ndarray:
+            return (down @ (along @ values.reshape(*self.shape, -1)).reshape(len(y), -1)).reshape(
+                values.shape
+            )
+
         if even_x[0] == odd_x[0]:
-            along = gaussian(even_x, even_x) @ grid
-            return (down @ along.reshape(len(y), -1)).reshape(values.shape)
-        smoothed = np.empty(grid.shape)
-        for parity, x in enumerate((even_x, odd_x)):
-            along = np.empty(grid.shape)
-            along[0::2], along[1::2] = gaussian(x, even_x) @ grid[0::2], gaussian(x, odd_x) @ grid[1::2]
-            smoothed[parity::2] = np.tensordot(down[parity::2], along, 1)
-        return smoothed.reshape(values.shape)
+            return smooth_aligned
+        from_odd = gaussian(even_x, odd_x)
+
+        def smooth_staggered(values: np.ndarray) -> np.ndarray:
+            grid = values.reshape(*self.shape, -1)
+            smoothed = np.empty(grid.shape)
+            for own, other, across in (
+                (np.s_[::2], np.s_[1::2], from_odd),
+                (np.s_[1::2], np.s_[::2], from_odd.T),
+            ):
+                smoothed[own] = np.tensordot(down[own, own], along @ grid[own], 1)
+                smoothed[own] += np.tensordot(down[own, other], across @ grid[other], 1)
+            return smoothed.reshape(values.shape)
+
+        return smooth_staggered
 
 
 def suggest_shape(n_rows: int, n_columns: int = 2) -> tuple[int, int]:

@@ -7,6 +7,7 @@ any processor. `+`, `-`, `*` and `/` work on vectors too.
 numba's cache doesn't notice a change here: delete the `__pycache__` folders after one.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -186,8 +187,12 @@ def signed_power(base: Any, power: float, log2_factor: float) -> Any:
     size, unit = absolute(base), np.float32(2**23)
     offset = (log2_factor + np.float32(127) - np.float32(127.6491) * power) * unit
     part = mantissa(base)
-    bow = multiply_add(splat(np.float32(-0.3369) * power * unit), part, splat(np.float32(0.9950) * power * unit))
-    rough = number_as_bits(multiply_add(bits_as_number(size), splat(power), multiply_add(bow, part, splat(offset))))
+    bow = multiply_add(
+        splat(np.float32(-0.3369) * power * unit), part, splat(np.float32(0.9950) * power * unit)
+    )
+    rough = number_as_bits(
+        multiply_add(bits_as_number(size), splat(power), multiply_add(bow, part, splat(offset)))
+    )
     part = mantissa(rough)
     bow = multiply_add(multiply_add(splat(-0.10116), part, splat(0.68099)), part, splat(-1.33440))
     result = copy_sign(rough, base) * multiply_add(bow, part, splat(1.75319))
@@ -204,9 +209,9 @@ def log2(value: Any) -> Any:
     return multiply_add(series, s, whole)
 
 
-def aligned(shape: tuple[int, ...], fill: float) -> np.ndarray:
+def aligned(shape: tuple[int, ...], fill: float | None = None) -> np.ndarray:
     """A float32 array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
-    spare = np.full(size + 16, fill, np.float32)
+    size = math.prod(shape)
+    spare = np.empty(size + 16, np.float32) if fill is None else np.full(size + 16, fill, np.float32)
     start = -spare.ctypes.data % 64 // 4
     return spare[start : start + size].reshape(shape)

@@ -102,11 +102,9 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         method_of(self).check(self.get_params())
 
     def _trainer(self, X: np.ndarray, observer: Observer | None = None) -> Trainer:
-        schedule = self._schedule(self.lattice_)
-        schedule = replace(schedule, epochs=self.epochs or schedule.epochs)
         problem = Problem(self.space_.encode(X), self.lattice_, self.seed_)
         return Trainer(
-            self._start, self._epoch, schedule, problem, self.space_, self.stop != "full", observer
+            self._start, self._epoch, self.schedule_, problem, self.space_, self.stop != "full", observer
         )
 
     def _plan(self, trainer: Trainer) -> Plan:
@@ -124,6 +122,12 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.state_, self._uncounted = state, uncounted
         self.weights_ = self.space_.decode(state.weights)
         self.alive_ = np.ones(self.lattice_.size, bool) if state.alive is None else state.alive
+
+    @property
+    def schedule_(self) -> Schedule:
+        """The complete training, part of which this map has followed."""
+        schedule = self._schedule(self.lattice_)
+        return replace(schedule, epochs=self.epochs or schedule.epochs)
 
     @property
     def stop_frame_(self) -> int:

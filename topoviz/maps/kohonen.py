@@ -10,18 +10,24 @@ from topoviz.distances import to_tiles
 from topoviz.lattice import Lattice
 from topoviz.maps.base import TopographicMap
 from topoviz.principal import principal_axes
+from topoviz.sampling import sample_rows
 from topoviz.simd import inline, load, splat
 from topoviz.training.loop import Problem, State
 from topoviz.training.schedule import Schedule
 
+_START_ROWS = 600  # a start need only be roughly right
+
 
 class KohonenMap(TopographicMap, ABC):
-    """A map ordered by a Gaussian neighbourhood, whose range cools from half the longer side."""
+    """A map ordered by a Gaussian neighbourhood, whose range cools as it trains."""
 
     _complete_epochs = 32
 
     def _schedule(self, lattice: Lattice) -> Schedule:
-        return Schedule(self._complete_epochs, start_range=max(lattice.shape) / 2)
+        side = max(lattice.shape)
+        # Monitoring must see the dataloads at their least even. Without it, a wide range would only
+        # shrink a sheet that starts out ordered.
+        return Schedule(self._complete_epochs, max(side / 6, 1) if self.stop == "full" else side / 2)
 
     def _start(self, problem: Problem) -> State:
         return State(principal_sheet(problem))
@@ -29,7 +35,8 @@ class KohonenMap(TopographicMap, ABC):
 
 def principal_sheet(problem: Problem) -> np.ndarray:
     """Weights spread over the first two principal axes, with the lattice's longer side on the widest."""
-    mean, axes, spreads = principal_axes(problem.rows, seed=problem.seed)
+    sample = sample_rows(problem.rows, _START_ROWS, problem.seed)
+    mean, axes, spreads = principal_axes(sample, seed=problem.seed)
     grid = problem.lattice.positions - problem.lattice.positions.mean(axis=0)
     extents = grid.std(axis=0)
     grid = (grid / np.where(extents > 0, extents, 1))[:, np.argsort(-extents.round(9), kind="stable")]

@@ -42,5 +42,5 @@ class SOM(KohonenMap):
         if self.learning_rate is not None:
             return self.learning_rate * _LAST_SHARE_OF_RATE**step.progress
         size = problem.lattice.size
-        rows_in_reach = len(problem.rows) / size * problem.lattice.smooth(np.ones(size), sigma).mean()
+        rows_in_reach = len(problem.rows) / size * problem.lattice.smoother(sigma)(np.ones(size)).mean()
         return min(_PULL_AN_EPOCH / rows_in_reach, _HIGHEST_RATE)
