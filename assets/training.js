@@ -16,15 +16,16 @@
   const remember = (id) => history.replaceState(null, "", `?run=${encodeURIComponent(id)}`);
 
   const training = {
+    // Returns the selection, which belonged to the last run.
     follow(id) {
       followed = id;
-      if (!id) return;
-      remember(id);
-      set("selection", { data: null });
+      if (!id) return null;
+      if (document.getElementById("explore").dataset.state) remember(id); // a first visit keeps its address
       say("Starting…");
       enter("training");
       document.getElementById("explore").dataset.live = "no";
       scrollTo({ top: 0, behavior: "smooth" });
+      return null;
     },
 
     // The last news arrives twice: as progress, and as the callback's result.
@@ -48,9 +49,11 @@
     },
 
     // Changing an example or a shared run makes a copy of one's own, with a new id.
+    // Returns whether there is no result to go back to.
     show(run) {
       if (shown && run.id !== shown && !followed) remember(run.id);
       shown = run?.id;
+      return !run;
     },
 
     drawn() {

@@ -31,9 +31,9 @@ def panel(
 ) -> html.Section:
     """A card: a plain title, the paper's `term`, a one-line `hint` on how to read it, and small `tools`."""
     heading = html.H2([title, html.Span(f" ({term})", className="term")] if term else title)
-    header = html.Header([heading, html.Div(tools, className="tools")] if tools else heading)
+    header = html.Header([heading, html.Div(tools, className="tools")] if tools is not None else heading)
     props["className"] = f"panel {props.get('className', '')}".strip()
-    return html.Section([header, *([html.P(hint, className="hint")] if hint else []), *body], **props)
+    return html.Section([header, *([html.P(hint, className="hint")] if hint != "" else []), *body], **props)
 
 
 def field(label: str, control: Component, hint: str = "") -> html.Div:

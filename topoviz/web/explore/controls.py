@@ -17,7 +17,7 @@ from topoviz.web.explore.training import train
 from topoviz.web.storage import current_workspace
 
 _STOP_TITLES = {
-    "udl": "When loads even out (UDL)",
+    "udl": "At the knee (UDL)",
     "full": "At the end (overfits)",
     "overlap": "Overlap variability",
     "kaski-lagus": "Kaski-Lagus",

@@ -95,10 +95,14 @@ def register(app: Dash) -> None:
         interval=100,
         progress=Output("training-news", "data"),
     )(train)
-    app.clientside_callback(ClientsideFunction("training", "follow"), Input(ids.FOLLOWED, "data"))
+    app.clientside_callback(
+        ClientsideFunction("training", "follow"), Output(ids.SELECTION, "data"), Input(ids.FOLLOWED, "data")
+    )
     for store in ("training-news", "training-end"):
         app.clientside_callback(ClientsideFunction("training", "hear"), Input(store, "data"))
-    app.clientside_callback(ClientsideFunction("training", "show"), Input(ids.RUN, "data"))
+    app.clientside_callback(
+        ClientsideFunction("training", "show"), Output("back", "hidden"), Input(ids.RUN, "data")
+    )
     app.clientside_callback(
         "(_, shown) => shown.id",
         Output(ids.FOLLOWED, "data", allow_duplicate=True),
@@ -106,7 +110,6 @@ def register(app: Dash) -> None:
         State(ids.RUN, "data"),
         prevent_initial_call=True,
     )
-    app.clientside_callback("shown => !shown", Output("back", "hidden"), Input(ids.RUN, "data"))
 
     @app.callback(Input("cancel", "n_clicks"), State(ids.FOLLOWED, "data"), prevent_initial_call=True)
     def cancel(_: int, run_id: str | None) -> None:
