@@ -16,7 +16,7 @@ from topoviz.sampling import sample_rows
 from topoviz.training.loop import Problem, State
 
 _HORIZON = 5  # in radii of the table: a row further than this from the whole net is wild
-_DELTA = 0.003
+DELTA = 0.003
 # With few rows the sheet can pass through them all, and the kernels would narrow without end.
 _LEAST_ERROR = 1e-8
 
@@ -100,7 +100,7 @@ class Model:
     def through(self, points: np.ndarray) -> Model:
         """The sheet that passes nearest these points: W = (Phi' Phi + delta I)^-1 Phi' m."""
         right = self.phi.T @ (points - self.spread.mean)
-        return replace(self, coefficients=self.solve(np.ones(len(points)), _DELTA, right))
+        return replace(self, coefficients=self.solve(np.ones(len(points)), DELTA, right))
 
     def on(self, net: Lattice) -> Model:
         """The same sheet with more latent points, or at the start with fewer."""
