@@ -56,7 +56,7 @@ def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:
 
 def write_archive(file: IO[bytes], manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
-        text = json.dumps({"format": FORMAT, "version": VERSION, **manifest}, indent=1, default=_plain)
+        text = json.dumps({"format": FORMAT, "version": VERSION, **manifest}, default=_plain)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as member:

@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from topoviz.analysis.result import Analysis
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-SAMPLE_ROWS = 10_000  # of each set of rows that is summarised
-_SAMPLE_CELLS = 5_000_000
+_MOST_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 10_000, 500
+_CELLS_FOR_ALL_GROUPS = 20_000_000
 _MOST_CANDIDATES = 40
 MOST_LEVELS = 12
 
 
 def sample_size(analysis: Analysis) -> int:
-    return int(np.clip(_SAMPLE_CELLS // analysis.matrix.shape[1], 200, SAMPLE_ROWS))
+    """The most rows that any set of rows is summarised from. Wide tables and many groups get fewer."""
+    each = _CELLS_FOR_ALL_GROUPS // (len(analysis.group_names) * max(analysis.matrix.shape[1], 100))
+    return int(np.clip(round(each, -2), _FEWEST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS))
 
 
 def sampled(analysis: Analysis, rows: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from pyarrow import feather
 from topoviz.analysis.archive import reading_archive, replacing, write_archive
 from topoviz.analysis.settings import Source
 from topoviz.tables import Prepared
+
+_BAND_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,34 +28,69 @@ class Data:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        _write_table(folder / "table.arrow", self.table)
-        _write_table(folder / "written.arrow", self.written)
+        manifest = {
+            "source": asdict(self.source),
+            "notices": self.notices,
+            "table": _write_table(folder / "table", self.table),
+            "written": _write_table(folder / "written", self.written),
+        }
         with replacing(folder / "matrix.npy") as file:
             np.save(file, self.prepared.matrix, allow_pickle=False)
         with replacing(folder / "data.zip") as file:
-            manifest = {"source": asdict(self.source), "notices": self.notices}
             write_archive(file, manifest, {"kept": self.prepared.kept})
 
     @classmethod
     def open(cls, folder: Path) -> Data:
         """The large parts are mapped, not read, so this is quick at any size."""
         with reading_archive(folder / "data.zip", "This run's data") as (manifest, arrays):
-            matrix = np.asarray(np.load(folder / "matrix.npy", mmap_mode="c", allow_pickle=False))
             return cls(
-                _read_table(folder / "table.arrow"),
-                _read_table(folder / "written.arrow"),
-                Prepared(matrix, arrays["kept"], ()),
+                _read_table(folder / "table", **manifest["table"]),
+                _read_table(folder / "written", **manifest["written"]),
+                Prepared(_mapped(folder / "matrix.npy"), arrays["kept"], ()),
                 Source(**manifest["source"]),
                 tuple(manifest["notices"]),
             )
 
 
-def _write_table(path: Path, table: pd.DataFrame) -> None:
-    # NaN stays a value and each column one piece, which lets pandas use the mapped file in place.
-    columns = {name: pa.array(column.values) for name, column in table.items()}
-    with replacing(path) as file:
-        feather.write_feather(pa.table(columns), file, "uncompressed", chunksize=max(len(table), 1))
+def columns_by_type(table: pd.DataFrame) -> dict[Any, list[int]]:
+    """The positions of each type's columns. Taken together, 50,000 columns cost no more than a tall table."""
+    found: dict[Any, list[int]] = {}
+    for position, dtype in enumerate(table.dtypes):
+        found.setdefault(dtype, []).append(position)
+    return found
 
 
-def _read_table(path: Path) -> pd.DataFrame:
-    return feather.read_table(path, memory_map=True).to_pandas(split_blocks=True)
+def _write_table(stem: Path, table: pd.DataFrame) -> dict[str, Any]:
+    """Text as Arrow, and each type of number as one array (columns, rows). Returns which is where."""
+    parts = {}
+    for dtype, positions in columns_by_type(table).items():
+        part, suffix = table.iloc[:, positions], f".{dtype}.npy" if dtype.kind in "iuf" else f".{dtype}.arrow"
+        parts[suffix] = positions
+        with replacing(stem.with_suffix(suffix)) as file:
+            if suffix.endswith(".arrow"):
+                texts = pa.Table.from_pandas(part, preserve_index=False).replace_schema_metadata()
+                feather.write_feather(texts, file, "uncompressed")
+                continue
+            header = {"descr": dtype.str, "fortran_order": False, "shape": part.shape[::-1]}
+            np.lib.format.write_array_header_1_0(file, header)
+            step = max(_BAND_CELLS // len(table), 1)
+            for start in range(0, len(positions), step):
+                file.write(np.ascontiguousarray(part.iloc[:, start : start + step].to_numpy().T))
+    return {"columns": table.columns.tolist(), "parts": parts}
+
+
+def _read_table(stem: Path, columns: list[str], parts: dict[str, list[int]]) -> pd.DataFrame:
+    frames = [
+        feather.read_table(stem.with_suffix(suffix), memory_map=True).to_pandas()
+        if suffix.endswith(".arrow")
+        else pd.DataFrame(_mapped(stem.with_suffix(suffix)).T, copy=False)
+        for suffix in parts
+    ]
+    if not frames:
+        return pd.DataFrame()
+    order = np.argsort(np.concatenate(list(parts.values())))
+    return pd.concat(frames, axis=1, ignore_index=True)[order].set_axis(columns, axis=1)
+
+
+def _mapped(path: Path) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))

@@ -1,13 +1,7 @@
 """What was found and how well ordered the map is, in plain words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from topoviz.density.finder import ModeFinder
 from topoviz.tables.wording import count
-
-if TYPE_CHECKING:
-    from topoviz.density.finder import ModeFinder
 
 # By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
 _ORDER = (

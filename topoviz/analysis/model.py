@@ -6,7 +6,7 @@ import io
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,10 @@ import pandas as pd
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import pack, unpack
 from topoviz.analysis.settings import Settings
+from topoviz.density.finder import ModeFinder
+from topoviz.density.grouping import MISFIT
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Prepared, as_table
-
-if TYPE_CHECKING:
-    from topoviz.density.finder import ModeFinder
 
 LONGEST_NAME = 80
 
@@ -37,7 +36,7 @@ class Placements:
     @property
     def fits(self) -> np.ndarray:
         """False where a row is too unlike the training rows for its group to mean much."""
-        return self.outlier <= 1
+        return self.outlier <= MISFIT
 
     def __len__(self) -> int:
         return len(self.index)
@@ -49,18 +48,18 @@ class Model:
     preparation: Preparation
     finder: ModeFinder
     read_options: dict[str, Any]  # what the user said of the training file that holds for new files too
-    # What the user called each group, by its mode and its count of neurons. So a name stays with a group
-    # that regrouping leaves alone, and returns with a group that was split or merged for a while.
-    names: dict[tuple[int, int], str] = field(default_factory=dict)
+    # What the user called each group, by its branch of the merge tree. So a name stays with a group that
+    # regrouping leaves alone, and returns with a group that was split or merged for a while.
+    names: dict[int, str] = field(default_factory=dict)
 
     @cached_property
-    def _group_keys(self) -> list[tuple[int, int]]:
-        labels = self.finder.neuron_labels_
-        return [(int(mode), int((labels == group).sum())) for group, mode in enumerate(self.finder.modes_)]
+    def _branches(self) -> list[int]:
+        highest = {branch.group: at for at, branch in enumerate(self.finder.merge_tree())}
+        return [highest[group] for group in range(self.finder.n_groups_)]
 
     @cached_property
     def group_names(self) -> list[str]:
-        return [self.names.get(key) or f"Group {number}" for number, key in enumerate(self._group_keys, 1)]
+        return [self.names.get(key) or f"Group {number}" for number, key in enumerate(self._branches, 1)]
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -75,7 +74,8 @@ class Model:
             raise InputError(f"There is no group {group + 1}: the map has {len(self.group_names)}.")
         if len(name) > LONGEST_NAME:
             raise InputError(f"A group's name can have at most {LONGEST_NAME} characters.")
-        return replace(self, names={**self.names, self._group_keys[group]: name})
+        name = "" if name == f"Group {group + 1}" else name  # which must go on following the numbering
+        return replace(self, names={**self.names, self._branches[group]: name})
 
     def apply(self, table: pd.DataFrame) -> tuple[Placements, tuple[str, ...]]:
         """Place new rows. Also returns notices of what had to be left out."""

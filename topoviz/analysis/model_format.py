@@ -1,19 +1,72 @@
-"""A model as a manifest and named arrays."""
+"""Version 1 of the saved model: what its manifest and arrays hold, and the checks that they must pass.
+
+Every later release has to open these files. To store more, raise `archive.VERSION` and fill in what an
+older file lacks; the files under tests/analysis/saved are never made anew.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pydantic
 
 from topoviz.analysis.settings import Settings
-from topoviz.tables import Preparation
+from topoviz.density.finder import ModeFinder
+from topoviz.tables import Preparation, ReadOptions
 from topoviz.training.history import History
 
 if TYPE_CHECKING:
     from topoviz.analysis.model import Model
-    from topoviz.density.finder import ModeFinder
+
+
+class Array(NamedTuple):
+    dtype: str
+    shape: tuple[str | int, ...]  # a name stands for the same length wherever it appears
+    below: str | None = None  # for indices: the length that they must stay under
+
+
+# Points are in the working space: (prepared value - centre) / scale, for the `columns` that vary.
+ARRAYS = {
+    "map/shape": Array("int64", (2,)),
+    "map/centre": Array("float64", ("features",)),
+    "map/scale": Array("float64", ()),
+    "map/columns": Array("int64", ("width",), below="features"),
+    "map/weights": Array("float32", ("neurons", "width")),
+    "map/alive": Array("bool", ("neurons",)),
+    "map/dataloads": Array("int64", ("neurons",)),
+    "map/seed": Array("int64", ()),
+    "map/frame_progress": Array("float64", ("frames",)),
+    "map/stop_frame": Array("int64", (), below="frames"),
+    # Only the latent-space methods have these three.
+    "map/own_coefficients": Array("float64", ("bases", "width")),
+    "map/own_bases": Array("int64", ()),
+    "map/own_sharpness": Array("float64", ()),
+    "groups/anchors": Array("float32", ("anchors", "width")),
+    "groups/leaf_rows": Array("int64", ("leaves",)),
+    "groups/anchor_leaves": Array("int64", ("anchors",), below="leaves"),
+    "groups/anchor_reach": Array("float64", ("anchors",)),
+    "groups/neuron_leaves": Array("int64", ("neurons",), below="leaves"),
+    "groups/merges": Array("int64", ("merges", 2), below="leaves"),
+    "groups/evidence": Array("float64", ("merges",)),
+    "groups/kernel_sds": Array("float64", ("neurons",)),
+    "groups/seed": Array("int64", ()),
+}
+
+
+@dataclass
+class Manifest:
+    settings: Settings
+    preparation: dict[str, Any]
+    read_options: dict[str, Any]
+    names: dict[int, str]
+    history: History
+    stop_reason: str
+
+
+_MANIFEST = pydantic.TypeAdapter(Manifest)
 
 
 def pack(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -22,25 +75,52 @@ def pack(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "settings": model.settings.to_dict(),
         "preparation": model.preparation.to_json(),
         "read_options": model.read_options,
-        "names": [
-            {"mode": mode, "neurons": size, "name": name} for (mode, size), name in model.names.items()
-        ],
+        "names": model.names,
         "history": fitted.history_.to_dict(),
         "stop_reason": fitted.stop_reason_,
     }
     arrays = prefixed("map", fitted.fitted_arrays()) | prefixed("groups", model.finder.fitted_arrays())
-    return manifest, arrays
+    return manifest, arrays | {
+        name: arrays[name].astype(ARRAYS[name].dtype) for name in ARRAYS if name in arrays
+    }
 
 
 def unpack(
-    manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
-) -> tuple[Settings, Preparation, ModeFinder, dict[str, Any], dict[tuple[int, int], str]]:
-    settings = Settings.from_dict(manifest["settings"])
-    history = History.from_dict(manifest["history"])
-    fitted = settings.build_map().restore(under("map", arrays), history, manifest["stop_reason"])
+    stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> tuple[Settings, Preparation, ModeFinder, dict[str, Any], dict[int, str]]:
+    """The fields of a `Model`."""
+    try:
+        manifest = _MANIFEST.validate_python(stored)
+    except pydantic.ValidationError as error:
+        raise ValueError(f"its {'.'.join(map(str, error.errors()[0]['loc']))} can't be read") from error
+    settings, preparation = manifest.settings, Preparation.from_json(manifest.preparation)
+    if settings.method is None:
+        raise ValueError("it names no method")
+    ReadOptions(**manifest.read_options)
+    _check(arrays, len(preparation.features))
+    fitted = settings.build_map().restore(under("map", arrays), manifest.history, manifest.stop_reason)
+    fitted.transform(fitted.weights_[:1])  # fails now, not later, if the method's own arrays are absent
     finder = settings.build_finder().restore(fitted, under("groups", arrays))
-    names = {(entry["mode"], entry["neurons"]): entry["name"] for entry in manifest["names"]}
-    return settings, Preparation.from_json(manifest["preparation"]), finder, manifest["read_options"], names
+    return settings, preparation, finder, manifest.read_options, manifest.names
+
+
+def _check(arrays: Mapping[str, np.ndarray], n_features: int) -> None:
+    """The compiled searches trust their arrays' shapes and indices, so nothing reaches them unchecked."""
+    lengths: dict[str | int, int] = {2: 2, "features": n_features}
+    for name, (dtype, shape, below) in ARRAYS.items():
+        if name not in arrays:
+            continue
+        array = arrays[name]
+        if array.dtype != dtype or array.ndim != len(shape):
+            raise ValueError(f"{name} is of the wrong kind")
+        if any(
+            lengths.setdefault(side, length) != length
+            for side, length in zip(shape, array.shape, strict=True)
+        ):
+            raise ValueError(f"{name} is of the wrong size")
+        low, high = 0 if dtype == "int64" else -np.inf, lengths[below] if below else np.inf
+        if not ((low <= array) & (array < high) & np.isfinite(array)).all():
+            raise ValueError(f"{name} holds impossible values")
 
 
 def prefixed(folder: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

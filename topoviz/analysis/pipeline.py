@@ -29,8 +29,7 @@ def analyse(
     A `Reading` brings its notices along, and lets exports spell each cell as the file did.
     `on_prepared` is given the preparation and the matrix before training; `observer` follows each epoch.
     """
-    settings, source = settings or Settings(), source or Source()
-    settings = replace(settings, method=settings.method_name)  # a later release may have another default
+    settings, source = (settings or Settings()).pinned(), source or Source()
     if isinstance(table, Reading):
         source = replace(source, options=asdict(table.options))
         table, written, notices = table.table, table.written, table.notices

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,15 +18,12 @@ from topoviz.analysis.headline import headline
 from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
 from topoviz.analysis.settings import Settings
+from topoviz.density.finder import ModeFinder
 from topoviz.lattice import Lattice
+from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess
 from topoviz.sammon import sammon
 from topoviz.tables import Preparation
-
-if TYPE_CHECKING:
-    from topoviz.density.finder import ModeFinder
-    from topoviz.maps.base import TopographicMap
-
 
 _RESULT_FILE = "result.zip"
 
@@ -137,9 +133,10 @@ class Analysis:
 
     def with_map(self, fitted: TopographicMap) -> Analysis:
         """The result of taking another frame of this run's timeline."""
-        settings = replace(self.settings, frame=fitted.stop_frame_, n_groups=None)
+        settings = replace(self.settings, frame=fitted.stop_frame_)
         finder = settings.build_finder().fit_map(fitted, self.matrix)
-        model = replace(self.model, settings=settings, finder=finder, names={})
+        names = self.model.names if finder.merge_tree() == self.finder.merge_tree() else {}
+        model = replace(self.model, settings=settings, finder=finder, names=names)
         return Analysis.of(self.data, model, self.sammon)
 
     def save(self, folder: str | Path) -> None:

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
+from topoviz.density.finder import DEFAULT_METHOD, ModeFinder
+from topoviz.density.peaks import CLIMBS
 from topoviz.errors import InputError
 from topoviz.lattice import KINDS, Lattice
 from topoviz.maps import METHODS, Setting
+from topoviz.maps.base import KERNELS, MAX_EPOCHS, STOPS, TopographicMap
 from topoviz.tables import Choices
-
-if TYPE_CHECKING:
-    from topoviz.density.finder import ModeFinder
-    from topoviz.maps.base import TopographicMap
 
 _CHECKS = (
     Setting("method", "Method", str, "", choices=tuple(METHODS), automatic=True),
     Setting("lattice", "Lattice", str, "", choices=KINDS),
-    Setting("epochs", "Epochs", int, "", 1, 100_000, automatic=True),
+    Setting("epochs", "Epochs", int, "", 1, MAX_EPOCHS, automatic=True),
     Setting("frame", "Frame", int, "", 0, 1_000_000, automatic=True),
     Setting("seed", "Seed", int, "", 0, 2**32 - 1),
-    Setting("kernel", "Kernel", str, "", choices=("variable", "fixed")),
+    Setting("kernel", "Kernel", str, "", choices=KERNELS),
+    Setting("climb", "Climb", str, "", choices=CLIMBS),
     Setting("n_groups", "Groups", int, "", 1, 10_000, automatic=True),
 )
 
@@ -45,6 +45,8 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in _CHECKS:
             setting.check(getattr(self, setting.name))
+        if not isinstance(self.stop, int):
+            Setting("stop", "Stop", str, "", choices=STOPS).check(self.stop)
         if self.shape is not None:
             object.__setattr__(self, "shape", Lattice(self.shape, self.lattice).shape)
         if self.options:
@@ -55,9 +57,13 @@ class Settings:
 
     @property
     def method_name(self) -> str:
-        from topoviz.density.finder import DEFAULT_METHOD
-
         return self.method or DEFAULT_METHOD
+
+    def pinned(self) -> Settings:
+        """With the method and its own settings spelled out, since a later release may default to others."""
+        return replace(
+            self, method=self.method_name, options=METHODS[self.method_name].defaults | self.options
+        )
 
     def build_map(self) -> TopographicMap:
         """The untrained map."""
@@ -71,8 +77,6 @@ class Settings:
         )
 
     def build_finder(self) -> ModeFinder:
-        from topoviz.density.finder import ModeFinder
-
         return ModeFinder(
             self.build_map(), self.n_groups, kernel=self.kernel, climb=self.climb, random_state=self.seed
         )

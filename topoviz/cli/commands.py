@@ -37,8 +37,10 @@ def fit(args: Namespace) -> None:
     ) as bar:
 
         def show(stage: str, done: float) -> None:
-            bar.set_description_str(stage, refresh=stage != bar.desc)
-            bar.update(max(int(done) - bar.n, 0))
+            bar.set_description_str(stage, refresh=False)
+            bar.update(int(done) - bar.n)
+            if stage not in _PHASES.values():  # it may be long before the next call
+                bar.refresh()
 
         def observe(progress: Progress) -> None:
             show(_PHASES[progress.phase], _READ + (_TRAINED - _READ) * progress.fraction)

@@ -1,11 +1,14 @@
 """CSV in which no text can become a spreadsheet formula, written a block at a time on all cores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topoviz.analysis.data import columns_by_type
 from topoviz.parallel import THREADS, in_pieces
 
 _BLOCK_CELLS = 400_000
@@ -14,56 +17,52 @@ _FORMULA = r"^(\s*[-+=@]|[\t\r])"
 _HARMLESS = r"^ *([-+][\p{Sc}\pZ]*[\d.,'’\pZ]*\d[.,]?([eE][-+]?\d+)?[\p{Sc}\pZ%]*|-+|\+) *$"
 _NEEDS_QUOTES = '[",;\t\r\n]'
 
-Column = pa.Array | pa.ChunkedArray
 
-
-def csv_blocks(names: Sequence[str], columns: Sequence[Column], decimal: str = ".") -> Iterator[bytes]:
+def csv_blocks(table: pd.DataFrame, decimal: str = ".") -> Iterator[bytes]:
     """With decimal commas the fields are parted by semicolons, as spreadsheets in those countries expect."""
     delimiter = ";" if decimal == "," else ","
-    header = pa.array(names, pa.large_string())
-    texts = [column.dictionary if pa.types.is_dictionary(column.type) else column for column in columns]
-    if not all(_is_ascii(column) for column in [header, *texts] if not _is_number(column)):
+    alike = columns_by_type(table)
+    parts = [table.iloc[:, positions] for positions in alike.values()]
+    place = np.argsort(np.concatenate(list(alike.values())))  # of each column among those of the parts
+
+    header = pa.array(table.columns.tolist(), pa.large_string())
+    if not _is_ascii(header) or not all(
+        _is_ascii(_values(part)) for part in parts if not _holds_numbers(part)
+    ):
         yield "\ufeff".encode()  # without this mark Excel garbles accents
-    yield (delimiter.join(_cells(header, decimal).to_pylist()) + "\n").encode()
+    yield _joined(_cells(header, decimal), len(header), delimiter)
 
-    n_rows, step = len(columns[0]), max(_BLOCK_CELLS // len(columns), 200)
-    for first in range(0, n_rows, step * THREADS):
+    def block(first: int, start: int, stop: int) -> bytes:
+        cells = [
+            _cells(_values(part.iloc[first + start : first + stop]).combine_chunks(), decimal)
+            for part in parts
+        ]
+        by_row = place * (stop - start) + np.arange(stop - start)[:, None]
+        return _joined(pa.concat_arrays(cells).take(by_row.ravel()), len(place), delimiter)
 
-        def block(start: int, stop: int, first: int = first) -> bytes:
-            return _lines([column[first + start : first + stop] for column in columns], delimiter, decimal)
-
-        yield from in_pieces(block, min(step * THREADS, n_rows - first), step)
-
-
-def _lines(columns: list[Column], delimiter: str, decimal: str) -> bytes:
-    """Columns of one type are formatted in one call, so 50,000 columns cost no more than a tall table."""
-    n_rows = len(columns[0])
-    alike: dict[pa.DataType, list[int]] = {}
-    for position, column in enumerate(columns):
-        alike.setdefault(column.type, []).append(position)
-    parts = [_cells(_joined([columns[at] for at in positions]), decimal) for positions in alike.values()]
-    place = np.argsort(np.concatenate(list(alike.values())))
-    by_row = pa.concat_arrays(parts).take((place * n_rows + np.arange(n_rows)[:, None]).ravel())
-    lines = _join(by_row, len(columns), delimiter)
-    return _join(lines, n_rows, "\n")[0].as_buffer().to_pybytes() + b"\n"
+    step = max(_BLOCK_CELLS // len(place), 25)
+    for first in range(0, len(table), step * THREADS):
+        yield from in_pieces(partial(block, first), min(step * THREADS, len(table) - first), step)
 
 
-def _joined(columns: list[Column]) -> pa.Array:
-    return pa.chunked_array(
-        [chunk for one in columns for chunk in getattr(one, "chunks", [one])]
-    ).combine_chunks()
+def _values(part: pd.DataFrame) -> pa.ChunkedArray:
+    """Columns of one type, end to end."""
+    if _holds_numbers(part):
+        return pa.chunked_array([pa.array(part.to_numpy().ravel("F"), from_pandas=True)])
+    columns = pa.Table.from_pandas(part, preserve_index=False, nthreads=1).columns
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
 
 
-def _join(cells: pa.Array, each: int, separator: str) -> pa.Array:
-    lists = pa.LargeListArray.from_arrays(np.arange(0, len(cells) + 1, each), cells)
-    return pc.binary_join(lists, _text(separator))
+def _joined(cells: pa.Array, each_line: int, delimiter: str) -> bytes:
+    for each, separator in ((each_line, delimiter), (len(cells) // each_line, "\n")):
+        lists = pa.LargeListArray.from_arrays(np.arange(0, len(cells) + 1, each), cells)
+        cells = pc.binary_join(lists, _text(separator))
+    return cells[0].as_buffer().to_pybytes() + b"\n"
 
 
 def _cells(values: pa.Array, decimal: str) -> pa.Array:
-    if pa.types.is_dictionary(values.type):
-        return _cells(values.dictionary, decimal).take(values.indices).fill_null("")
     cells = values.cast(pa.large_string()).fill_null("")
-    if _is_number(values):
+    if pa.types.is_primitive(values.type):
         return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
     risky = pc.match_substring_regex(cells, _FORMULA)
     if risky.true_count:
@@ -85,9 +84,9 @@ def _text(value: str) -> pa.Scalar:
     return pa.scalar(value, pa.large_string())
 
 
-def _is_number(column: Column) -> bool:
-    return bool(pa.types.is_integer(column.type) or pa.types.is_floating(column.type))
+def _holds_numbers(part: pd.DataFrame) -> bool:
+    return part.iloc[:, 0].dtype.kind in "iuf"
 
 
-def _is_ascii(column: Column) -> bool:
-    return bool(pc.all(pc.string_is_ascii(column), min_count=0).as_py())
+def _is_ascii(texts: pa.Array | pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.string_is_ascii(texts), min_count=0).as_py())

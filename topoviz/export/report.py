@@ -100,7 +100,7 @@ def _worst(analysis: Analysis, columns: list[str]) -> dict[str, Any]:
 
 def _facts(analysis: Analysis) -> dict[str, str]:
     settings, preparation, lattice = analysis.settings, analysis.preparation, analysis.lattice
-    own = "".join(f", {name} = {value}" for name, value in settings.options.items())
+    own = "".join(f", {name} = {value}" for name, value in settings.options.items() if value is not None)
     weights = [f"{name} × {weight:g}" for name, weight in settings.choices.weights.items()]
     distance, torn = analysis.quality["quantisation_error"], analysis.quality["topographic_error"]
     hexagonal = lattice.kind == "hex"

@@ -70,8 +70,8 @@ def sampling_note(analysis: Analysis) -> str:
 def agreement(table: Crosstab, column: str) -> str:
     verb = next(words for least, words in _MATCHES if table.agreement >= least)
     return (
-        f"The groups {verb} {quoted(column)}: {percent(table.purity)} of rows have their group's commonest value "
-        f"(adjusted Rand index {table.agreement:.2f})."
+        f"The groups {verb} {quoted(column)}: {percent(table.purity)} of rows have their group's "
+        f"commonest value (adjusted Rand index {table.agreement:.2f})."
     )
 
 

@@ -1,0 +1,107 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.analysis.samples import FORMULA, SIZES, analysed, trees
+from topoviz.analysis import Analysis, Settings, analyse
+from topoviz.errors import InputError
+from topoviz.tables import Choices
+
+
+def test_the_groups_are_found_and_told():
+    analysis = analysed()
+    assert analysis.group_sizes.tolist() == list(SIZES.values())
+    assert analysis.labels.tolist() == [list(SIZES)[group] for group in analysis.rows.group]
+    assert analysis.headline.startswith("3 groups in 250 rows. Stopped")
+    assert analysis.weights[FORMULA].between(1700, 3700).all()
+
+
+def test_the_same_seed_gives_the_same_result():
+    first, second = analysed(), analyse(trees())
+    np.testing.assert_array_equal(first.map.weights_, second.map.weights_)
+    np.testing.assert_array_equal(first.sammon, second.sammon)
+    np.testing.assert_equal(vars(first.rows), vars(second.rows))
+
+
+def test_an_empty_row_is_left_out_and_counted_while_the_others_keep_their_places():
+    table = trees()
+    table.iloc[3, 1:4] = np.nan
+    analysis = analyse(table)
+    assert analysis.rows.index[:5].tolist() == [0, 1, 2, 4, 5]
+    assert analysis.row_names([3]) == analysis.column("tag")[[3]].tolist() == ["T0-004"]
+    assert any("1 row" in notice for notice in analysis.notices)
+
+
+def test_a_name_stays_with_its_group_through_regrouping():
+    named = analysed().renamed(0, " Plain \n trees ").renamed(1, "Tall").renamed(2, "Heavy")
+    assert named.group_names == ["Plain trees", "Tall", "Heavy"]
+    assert analysed().group_names == ["Group 1", "Group 2", "Group 3"]
+
+    coarser = named.regrouped(2)
+    assert "as asked" in coarser.headline
+    (kept,) = set(coarser.group_names) & set(named.group_names)  # the merged group takes neither name
+    assert (
+        coarser.group_sizes[coarser.group_names.index(kept)]
+        == named.group_sizes[named.group_names.index(kept)]
+    )
+    assert coarser.regrouped(None).group_names == named.group_names
+    assert named.renamed(1, "").group_names[1] == "Group 2"
+
+
+@pytest.mark.parametrize("stop", ["udl", "full"])
+def test_a_frame_taken_as_the_result_is_found_again_from_its_settings(stop):
+    analysis = analyse(trees(), Settings(stop=stop, epochs=12))
+    taken = analysis.with_map(list(analysis.map.timeline(analysis.matrix))[-3])
+    again = analyse(trees(), taken.settings)
+    assert not np.array_equal(taken.map.weights_, analysis.map.weights_)
+    np.testing.assert_array_equal(again.map.weights_, taken.map.weights_)
+    np.testing.assert_array_equal(again.rows.group, taken.rows.group)
+    with pytest.raises(InputError, match="ends before frame 9999"):
+        analyse(trees(), replace(taken.settings, frame=9999))
+
+
+def test_settings_survive_json():
+    choices = Choices({"site": "train"}, "species", "robust", ("height.m",), {FORMULA: 2})
+    settings = Settings("kmer", {"rho": 2.0}, (3, 5), "hex", seed=7, choices=choices)
+    assert Settings.from_dict(json.loads(json.dumps(settings.to_dict()))) == settings
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"method": "pca"}, "method must be"),
+        ({"method": "som", "options": {"rho": 1}}, "SOM has no setting rho"),
+        ({"method": "kmer", "options": {"rho": -1}}, "rho must be"),
+        ({"shape": [1000, 1000]}, "neurons"),
+        ({"seed": -1}, "seed must be"),
+        ({"stop": "soon"}, "stop must be"),
+        ({"climb": "ladder"}, "climb must be"),
+        ({"colour": "red"}, "colour"),
+    ],
+)
+def test_wrong_settings_are_refused_by_name(wrong, cause):
+    with pytest.raises(InputError, match=cause):
+        Settings.from_dict(wrong)
+
+
+def test_a_stored_run_opens_whole(tmp_path):
+    table = trees().assign(
+        id=np.arange(250) * 3 + 2**60, small=np.uint8(7), note=pd.Series([None, "é"] * 125, dtype="str")
+    )
+    table.iloc[3, 1:4] = np.nan
+    analysis = analyse(table)
+    analysis.save(tmp_path / "run")
+    changed = analysis.regrouped(4).renamed(0, "First")
+    changed.update(tmp_path / "run")
+
+    opened = Analysis.open(tmp_path / "run")
+    pd.testing.assert_frame_equal(opened.table, table)
+    np.testing.assert_array_equal(opened.matrix, analysis.matrix)
+    np.testing.assert_equal(vars(opened.rows), vars(changed.rows))
+    for name in ("headline", "group_names", "notices", "quality", "settings"):
+        assert getattr(opened, name) == getattr(changed, name)
+    assert opened.map.history_ == analysis.map.history_
+    np.testing.assert_array_equal(opened.regrouped(None).rows.group, analysis.rows.group)

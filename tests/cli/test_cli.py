@@ -1,0 +1,132 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from tests.analysis.samples import FORMULA, LINK, trees
+from topoviz.analysis import Model
+from topoviz.cli import main
+from topoviz.cli.parser import build_parser
+from topoviz.export import FILES
+from topoviz.maps import METHODS
+from topoviz.maps.base import STOPS
+from topoviz.tables import SCALINGS
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trees().to_csv("trees.csv", index=False)
+    return tmp_path
+
+
+def fit(*options):
+    return main(["fit", "trees.csv", "--out", "out", *options])
+
+
+def test_fit_then_apply(folder, capsys):
+    assert fit("--names", "Plain", "Tall", "Heavy") == 0
+    told = capsys.readouterr()
+    assert {file.name for file in (folder / "out").iterdir()} == set(FILES)
+    assert "3 groups in 250 rows" in told.out
+    assert "Tall: 80 rows" in told.out
+    assert "100%" in told.err
+
+    new = trees(1)
+    new.loc[7, "height.m"] = 90
+    new[new.columns[::-1]].to_csv("new.csv", index=False)
+    assert main(["apply", "out/model.topoviz", "new.csv", "--out", "placed/new.csv"]) == 0
+    placed = pd.read_csv("placed/new.csv")
+    assert placed.fits_map[7] == "no"
+    assert (placed.fits_map == "no").sum() < 8
+    names = {"alder": "Plain", "birch": "Tall", "cedar": "Heavy"}
+    assert (placed.mode_name == new.species.map(names)).drop(7).all()
+    assert "Placed 250 rows" in capsys.readouterr().out
+
+
+def test_applying_a_model_to_its_own_export_changes_nothing(folder):
+    fit("--quiet")
+    assert main(["apply", "out/model.topoviz", "out/rows.csv", "--out", "again.csv"]) == 0
+    assert (folder / "again.csv").read_bytes() == (folder / "out/rows.csv").read_bytes()
+
+
+def test_options_reach_the_model():
+    options = "--method kMER --rho 2 --shape 4x6 --lattice hex --stop full --epochs 7 --seed 5 --groups 2"
+    columns = ["--columns", "height.m", FORMULA, "site", "--log", FORMULA, "--weight", f"{FORMULA}=2"]
+    assert fit(*options.split(), *columns, "--scaling", "range", "--label", "") == 0
+    model = Model.open("out/model.topoviz")
+    expected = {"rho": 2, "shape": (4, 6), "lattice": "hex", "stop": "full", "epochs": 7, "random_state": 5}
+    assert expected.items() <= model.finder.map_.get_params().items()
+    assert model.preparation.columns("train") == ["height.m", FORMULA, "site"]
+    assert (model.preparation.roles[LINK], model.preparation.label) == ("show", None)
+    assert (model.settings.choices.weights, model.preparation.scaling) == ({FORMULA: 2}, "range")
+    assert len(model.group_names) == 2
+
+
+def test_a_missing_value_code_holds_for_new_rows_too(capsys):
+    table = trees()
+    table.loc[::10, LINK] = -999
+    table.to_csv("trees.csv", index=False)
+    fit("--missing", "-999", "--quiet")
+    capsys.readouterr()
+    main(["apply", "out/model.topoviz", "trees.csv", "--out", "placed.csv"])
+    assert "25 missing values" in capsys.readouterr().err
+    pd.testing.assert_frame_equal(pd.read_csv("placed.csv"), pd.read_csv("out/rows.csv"))
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("fit absent.csv --out out", "absent.csv"),
+        ("fit trees.csv --out trees.csv", "trees.csv"),
+        ("fit trees.csv --out out --label colour", "no column “colour”"),
+        ("fit trees.csv --out out --method som --rho 2", "SOM has no setting rho"),
+        ("fit trees.csv --out out --shape 500x500", "neurons"),
+        ("fit trees.csv --out out --scaling huge", "scaling"),
+        ("apply trees.csv trees.csv --out new.csv", "“trees.csv” is not a topoviz model"),
+        ("apply absent.topoviz trees.csv --out new.csv", "absent.topoviz"),
+        ("apply trees.csv trees.csv --out ./trees.csv", "would overwrite trees.csv"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_costs_nothing(folder, capsys, words, cause):
+    assert main([*words.split(), "--quiet"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [file.name for file in folder.rglob("*.*")] == ["trees.csv"]
+    pd.testing.assert_frame_equal(pd.read_csv("trees.csv"), trees())
+
+
+def test_fit_will_not_overwrite_its_input(folder, capsys):
+    (folder / "trees.csv").rename("rows.csv")
+    assert main(["fit", "rows.csv", "--out", "."]) == 1
+    assert "would overwrite rows.csv" in capsys.readouterr().err
+
+
+def test_help_names_every_choice(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "500")
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(["fit", "--help"])
+    settings = [f"--{one.name.replace('_', '-')}" for method in METHODS.values() for one in method.settings]
+    text = capsys.readouterr().out
+    assert [word for word in (*METHODS, *STOPS, *SCALINGS, *settings) if word not in text] == []
+
+
+def test_help_imports_nothing_heavy(request):
+    command = [sys.executable, "-X", "importtime", "-m", "topoviz", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=request.config.rootpath)
+    assert "apply" in done.stdout
+    assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [([], ("127.0.0.1", 8050, True)), (["--port", "9", "--no-browser"], ("127.0.0.1", 9, False))],
+)
+def test_with_no_command_it_serves_on_loopback(monkeypatch, words, expected):
+    calls = []
+    monkeypatch.setattr(
+        "topoviz.web.serve.serve", lambda *where, open_browser: calls.append((*where, open_browser))
+    )
+    assert main(words) == 0
+    assert calls == [expected]
