@@ -2,8 +2,10 @@
 // on top takes a few.
 window.topoviz ??= {};
 topoviz.overlay = (() => {
+  const PEAK_RADIUS = 11;
   let neurons = [];
   let extras = {}; // by graph id: the selected rows, and the outline of the selected kernel
+  const watched = new WeakSet(); // the plots that Plotly has drawn
 
   const plots = () => document.querySelectorAll(".linked .js-plotly-plot");
   const neuronTrace = (plot) => plot?.data?.find((trace) => trace.meta === "neurons");
@@ -21,6 +23,16 @@ topoviz.overlay = (() => {
     const path = [neuron];
     for (let next; (next = map()?.uphill?.[path.at(-1)]) >= 0 && !path.includes(next); ) path.push(next);
     return path;
+  }
+
+  // A climb stops at the rim of its peak's mark, so as not to hide the number on it.
+  function shortOfEnd(points) {
+    const [x, y] = points.at(-1);
+    const outside = points.filter((point) => Math.hypot(point[0] - x, point[1] - y) > PEAK_RADIUS);
+    if (!outside.length) return [];
+    const [dx, dy] = [outside.at(-1)[0] - x, outside.at(-1)[1] - y];
+    const share = PEAK_RADIUS / Math.hypot(dx, dy);
+    return [...outside, [x + share * dx, y + share * dy]];
   }
 
   // The sides of the cells that no two of them share.
@@ -49,17 +61,21 @@ topoviz.overlay = (() => {
     return {
       rows: dots(located(extra.rows)),
       kernel: through(located(extra.kernel)),
-      climb: shown.length === 1 ? through(climb(shown[0]).map(at)) : "",
+      climb: shown.length === 1 ? through(shortOfEnd(climb(shown[0]).map(at))) : "",
       ...(corners ? { cells: border(plot, trace, shown, corners) } : nodes),
     };
   }
 
+  // Just under Plotly's last layer, which holds the tooltips.
   function layer(plot) {
-    if (!plot.querySelector(".selection-marks")) plot.insertAdjacentHTML("beforeend", '<svg class="selection-marks"></svg>');
+    if (!plot.querySelector(".selection-marks")) {
+      plot.querySelector(".hoverlayer").closest("svg").insertAdjacentHTML("beforebegin", '<svg class="selection-marks"></svg>');
+    }
     return plot.querySelector(".selection-marks");
   }
 
   function draw(plot) {
+    if (!watched.has(plot)) return;
     const trace = neuronTrace(plot);
     const drawn = trace && plot._fullLayout?.xaxis?.d2p ? Object.entries(paths(plot, trace)) : [];
     layer(plot).dataset.neurons = neurons;
@@ -70,10 +86,9 @@ topoviz.overlay = (() => {
   }
 
   // Figures come and go with tabs, and move when they are zoomed or resized.
-  const watched = new WeakSet();
   new MutationObserver(() => {
     for (const plot of plots()) {
-      if (watched.has(plot) || !plot.on) continue;
+      if (watched.has(plot) || !plot.querySelector(".hoverlayer")) continue;
       watched.add(plot);
       plot.on("plotly_afterplot", () => draw(plot));
       draw(plot);

@@ -20,7 +20,8 @@
 
   function pointIn(plot, event) {
     const box = plot.getBoundingClientRect();
-    return [event.clientX - box.left, event.clientY - box.top];
+    const scale = box.width / plot.offsetWidth;
+    return [(event.clientX - box.left) / scale, (event.clientY - box.top) / scale];
   }
 
   function placed(plot) {

@@ -118,8 +118,9 @@ class Page(Browser):
             """const [plot, neuron] = arguments, {xaxis, yaxis} = plot._fullLayout;
             plot.scrollIntoView({block: 'nearest'});
             const {x, y} = plot.data.find(trace => trace.meta === 'neurons');
-            return [xaxis._offset + xaxis.d2p(x[neuron]) - plot.clientWidth / 2,
-                    yaxis._offset + yaxis.d2p(y[neuron]) - plot.clientHeight / 2]""",
+            const scale = plot.getBoundingClientRect().width / plot.offsetWidth;
+            return [scale * (xaxis._offset + xaxis.d2p(x[neuron]) - plot.offsetWidth / 2),
+                    scale * (yaxis._offset + yaxis.d2p(y[neuron]) - plot.offsetHeight / 2)]""",
             plot,
             neuron,
         )

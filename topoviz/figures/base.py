@@ -18,8 +18,9 @@ _AXIS = {
     "linecolor": FAINT,
     "zeroline": False,
     "automargin": True,
-    "title": {"standoff": 6},
+    "title": {"standoff": 6, "font": {"size": 12}},
 }
+_HOVER_FONT = {"color": INK, "family": FONT, "size": 11}
 _LAYOUT = {
     "font": {"family": FONT, "size": 12, "color": MUTED},
     "paper_bgcolor": CLEAR,
@@ -28,7 +29,7 @@ _LAYOUT = {
     "showlegend": False,
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": CLEAR},
     "hovermode": "closest",
-    "hoverlabel": {"bgcolor": PAPER, "bordercolor": FAINT, "align": "left", "font": {"color": INK}},
+    "hoverlabel": {"bgcolor": PAPER, "bordercolor": FAINT, "align": "left", "font": _HOVER_FONT},
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }

@@ -35,7 +35,7 @@ def neuron_name(lattice: Lattice, neuron: int) -> str:
 
 def neuron_points(lattice: Lattice, positions: np.ndarray, tips: Sequence[str] | None, **style: Any) -> Trace:
     """The trace by which a figure's neurons are hovered and selected. NaN hides a neuron."""
-    names = [neuron_name(lattice, neuron) for neuron in range(lattice.size)]
+    names = [neuron_name(lattice, neuron).replace(" (", "<br>(") for neuron in range(lattice.size)]
     return {
         "type": "scatter",
         "mode": "markers",

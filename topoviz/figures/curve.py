@@ -28,7 +28,7 @@ def dataload_curve(history: History) -> Figure:
 
     level = history.reference_sd
     shapes = [_rule(MUTED, xref="paper", x0=0, x1=1, y0=level, y1=level)]
-    notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor="top")]
+    notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor="bottom")]
     stopped = next((run for run in reversed(history.runs) if run.stop is not None), None)
     if stopped and stopped.stop is not None and stopped.stop < len(stopped.dataload_sd):
         x, y = _along(stopped)[stopped.stop], stopped.dataload_sd[stopped.stop]

@@ -8,69 +8,61 @@ import numpy as np
 from topoviz.density.grouping import Branch
 from topoviz.density.valley import Valley
 from topoviz.figures.base import Figure, compact, figure, text
-from topoviz.figures.palette import CLEAR, INK, PAPER, WARNING, group_colour
+from topoviz.figures.matrices import marks_at
+from topoviz.figures.palette import INK, WARNING, group_colour
 
-_MOST_LABELLED = 12
+_MOST_NAMED = 5  # more groups are only numbered
+_STYLES = {  # by a valley's strength: its name in the key, and its line
+    "strong": ("strong valley", {"width": 3}),
+    "clear": ("clear", {"width": 1.5}),
+    "tentative": ("tentative", {"width": 1.5, "dash": "6px,3px"}),
+    "none": ("no evidence", {"width": 1.2, "dash": "2px,2px"}),
+}
 
 
 def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
     """The finest groups along the foot, joined across ever stronger valleys, and cut into `names`."""
     leaves = _leaves_in_order(tree)
     x = {leaf: float(place) for place, leaf in enumerate(leaves)}
-    forks: dict[tuple[int, bool], list[tuple[float | None, float | None]]] = defaultdict(list)
-    joins = range(len(leaves), len(tree))
-    for node in joins:
+    forks = defaultdict(list)
+    for node in range(len(leaves), len(tree)):
         left, right, height, strength, _, group = tree[node]
         x[node] = (x[left] + x[right]) / 2
-        fork = [
-            (x[left], tree[left].height),
-            (x[left], height),
-            (x[right], height),
-            (x[right], tree[right].height),
-        ]
-        forks[group, strength in ("strong", "clear")] += [*fork, (None, None)]
+        feet = [(x[child], tree[child].height) for child in (left, right)]
+        forks[group, strength] += [feet[0], (x[left], height), (x[right], height), feet[1], (np.nan, np.nan)]
     lines = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": [point[0] for point in points],
-            "y": [point[1] for point in points],
-            "line": {"color": INK if group < 0 else group_colour(group), "width": 2.2 if firm else 1.4}
-            | {"dash": "solid" if firm or group >= 0 else "dot"},
-            "hoverinfo": "skip",
-        }
-        for (group, firm), points in forks.items()
+        marks_at(np.array(points), mode="lines", showlegend=False)
+        | {"line": _STYLES[strength][1] | {"color": INK if group < 0 else group_colour(group)}}
+        for (group, strength), points in forks.items()
     ]
-    feet = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": list(range(len(leaves))),
-        "y": [0] * len(leaves),
-        "marker": {"color": [group_colour(tree[leaf].group) for leaf in leaves], "size": 10},
-        "hovertext": [f"{tree[leaf].n_rows:,} rows of {text(names[tree[leaf].group])}" for leaf in leaves],
-        "hoverinfo": "text",
-        "cliponaxis": False,
-    }
-    worded = [node for node in joins if tree[node].strength != "none" or tree[node].group < 0]
-    strengths = [
-        {"x": x[node], "y": tree[node].height, "text": tree[node].strength.replace("none", "no evidence")}
-        | {"showarrow": False, "bgcolor": PAPER, "font": {"color": INK, "size": 11}}
-        for node in worded[-_MOST_LABELLED:]
+    key = [
+        marks_at(np.full((1, 2), np.nan), mode="lines", name=name, line=line | {"color": INK})
+        for name, line in _STYLES.values()
     ]
+    groups = np.array([tree[leaf].group for leaf in leaves])
+    pieces = marks_at(
+        np.column_stack([np.arange(len(leaves)), np.zeros(len(leaves))]),
+        marker={"color": [group_colour(group) for group in groups], "size": 10},
+        hovertext=[f"{tree[leaf].n_rows:,} rows of {text(names[tree[leaf].group])}" for leaf in leaves],
+        hoverinfo="text",
+        showlegend=False,
+    )
     cut = len(leaves) - len(names) + 0.5
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": cut, "y1": cut}
     label = {"xref": "paper", "x": 0, "xanchor": "left", "y": cut, "yanchor": "bottom", "showarrow": False}
-    middles = [
-        np.mean([x[leaf] for leaf in leaves if tree[leaf].group == group]) for group in range(len(names))
-    ]
+    ticks = {
+        "tickvals": [np.flatnonzero(groups == group).mean() for group in range(len(names))],
+        "ticktext": [text(name, 14) if len(names) <= _MOST_NAMED else at for at, name in enumerate(names, 1)],
+    }
     return figure(
-        [*lines, feet],
-        xaxis={"tickvals": middles, "ticktext": [text(name, 16) for name in names], "showgrid": False}
-        | {"range": [-0.8, len(leaves) - 0.5], "fixedrange": True, "ticklen": 4, "tickcolor": CLEAR},
-        yaxis={"visible": False, "range": [-0.04 * len(leaves), len(leaves) * 1.04], "fixedrange": True},
-        shapes=[{"type": "line", "line": {"color": WARNING, "width": 1.2, "dash": "dash"}} | across],
-        annotations=[*strengths, label | {"text": "cut", "font": {"color": WARNING}}],
+        [*lines, *key, pieces],
+        xaxis=ticks | {"showgrid": False, "showline": False, "fixedrange": True, "ticks": ""},
+        yaxis={"visible": False, "range": [-0.04 * len(leaves), len(leaves)], "fixedrange": True},
+        shapes=[{"type": "line", "line": {"color": WARNING, "width": 1.2}} | across],
+        annotations=[label | {"text": "cut", "font": {"color": WARNING}}],
         margin={"l": 6, "b": 24},
+        showlegend=True,
+        legend={"itemclick": False, "itemdoubleclick": False},
     )
 
 

@@ -92,7 +92,7 @@ def climbing(
         peak_rings(lattice.positions[np.setdiff1d(peaks, modes)], "raw peak"),
         *mode_discs(lattice.positions[modes], tentative),
     ]
-    tints = [translucent(group_colour(group), 0.42) for group in groups]
+    tints = [translucent(group_colour(group), 0.5) for group in groups]
     drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
     drawn["layout"]["showlegend"] = True
     drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}

@@ -7,12 +7,11 @@ from scipy.optimize import linear_sum_assignment
 from topoviz import quality
 from topoviz.analysis import Analysis
 from topoviz.datasets import DATASETS
-from topoviz.density.peaks import summits
-from topoviz.figures.base import Figure, Trace, text
+from topoviz.figures.base import Figure, text
 from topoviz.figures.cells import cells, heatmap
-from topoviz.figures.matrices import marks_at, peak_rings
+from topoviz.figures.matrices import marks_at
 from topoviz.figures.net import MOST_ROWS, row_dots
-from topoviz.figures.palette import INK, WARNING, group_colour, translucent
+from topoviz.figures.palette import INK, PAPER, WARNING, group_colour, translucent
 from topoviz.maps.latent import LatentMap
 from topoviz.sampling import sample_indices
 from topoviz.synthetic import true_peaks
@@ -40,31 +39,28 @@ class Labels:
         np.add.at(counts, (keys[self.rows], self.codes), 1)
         return counts
 
-    def majority(self) -> Figure:
-        """LAB: the commonest label among each neuron's rows, paler where they disagree."""
-        return self._drawn(self._counts(self.analysis.rows.neuron, self.analysis.lattice.size), [])
+    def majority(self, with_peaks: bool = False) -> Figure:
+        """LAB: the commonest label among each neuron's rows, paler where they disagree.
 
-    def of_peaks(self) -> Figure:
-        """HC-labels: each raw peak and all that climbs to it, in the commonest label of those rows."""
-        found, lattice = self.analysis.finder, self.analysis.lattice
-        top = summits(found.uphill_)
-        counts = self._counts(top[self.analysis.rows.neuron], lattice.size)[top]
-        return self._drawn(counts, [peak_rings(lattice.positions[found.peaks_], "") | {"showlegend": False}])
-
-    def _drawn(self, counts: np.ndarray, marks: list[Trace]) -> Figure:
+        `with_peaks`, it is the HC-labels matrix: all cells paler, under the raw peaks.
+        """
+        analysis, lattice, peaks = self.analysis, self.analysis.lattice, self.analysis.finder.peaks_
+        counts = self._counts(analysis.rows.neuron, lattice.size)
         names, best = [*self.names, "other"], counts.argmax(axis=1)
         shares = counts.max(axis=1) / counts.sum(axis=1).clip(1)
-        colours = [
-            translucent(group_colour(self.colours[label]), max(share, 0.25)) if share else None
-            for label, share in zip(best, shares.round(1).clip(0.1) * (shares > 0), strict=True)
+        colours = [group_colour(colour) for colour in self.colours[best]]
+        opacities = np.full(lattice.size, 0.35) if with_peaks else shares.round(1).clip(0.25)
+        tints = [
+            translucent(*tint) if won else None for *tint, won in zip(colours, opacities, shares, strict=True)
         ]
         tips = [
             f"{names[at]}: {share:.0%}" if share else "No rows"
             for at, share in zip(best, shares, strict=True)
         ]
-        return self.keyed(
-            cells(self.analysis.lattice, colours, tips, alive=self.analysis.map.alive_, marks=marks)
-        )
+        filled = [colours[peak] if shares[peak] else PAPER for peak in peaks]
+        marker = {"color": filled, "size": 13, "opacity": 1, "line": {"color": INK, "width": 1.8}}
+        marks = [marks_at(lattice.positions[peaks], marker=marker, showlegend=False)] if with_peaks else []
+        return self.keyed(cells(lattice, tints, tips, alive=analysis.map.alive_, marks=marks))
 
     def keyed(self, drawn: Figure) -> Figure:
         nowhere = np.full((1, 2), np.nan)

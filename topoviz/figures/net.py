@@ -127,7 +127,7 @@ def net(
     positions = positions if alive is None else np.where(alive[:, None], positions, np.nan)
     size *= min(1, (250 / lattice.size) ** 0.3)
     return [
-        lines_through(positions, strands(lattice), thread, 1.8 if lattice.is_chain else 0.8, 0.8),
+        lines_through(positions, strands(lattice), thread, 1.8 if lattice.is_chain else 0.7, 0.7),
         neuron_points(lattice, positions, None, marker={"color": knots, "size": size}),
     ]
 

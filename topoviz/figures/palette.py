@@ -22,11 +22,11 @@ GROUPS = (
     *("#7a5cc4", "#999933", "#aa3366", "#6cc5b0", "#d8c85a", "#96684a"),
 )
 
-# Perceptually uniform. All but "values" run from light to dark.
+# Perceptually uniform. All but "values" run from light to dark, and stop short of a dark page's black.
 SCALES = {
-    "density": cmocean.deep,
-    "load": cmocean.dense,
-    "distance": cmocean.matter,
+    "density": cmocean.deep[:-2],
+    "load": cmocean.dense[:-3],
+    "distance": cmocean.matter[:-1],
     "grey": ["#f4f4f4", "#b3b3b3", "#777777", "#414141", "#0d0d0d"],
     "values": sequential.Viridis,
 }

@@ -33,7 +33,7 @@ def layout() -> html.Div:
                 hint="Pieces join across the weakest valley first. Move the cut: nothing is retrained.",
             ),
             panel(
-                "The valley between two groups",
+                "The valley between",
                 html.P(id="valley-words"),
                 graph("valley"),
                 hint="Two groups are real when few rows lie between them.",
@@ -59,7 +59,7 @@ def register(app: Dash) -> None:
         analysis = shown_analysis(shown)
         found = analysis.finder
         most = found.max_groups_
-        marks = {count: str(count) for count in range(1, most + 1, 1 + most // 16)}
+        marks = {count: str(count) for count in range(1, most + 1, 1 + most // 13)}
         tree = evidence.merge_tree(found.merge_tree(), analysis.group_names)
         return tree, found.verdict_, found.n_groups_, most, marks, found.n_groups_ == found.supported_groups_
 

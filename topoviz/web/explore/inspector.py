@@ -11,7 +11,7 @@ from topoviz.figures import views
 from topoviz.figures.base import number
 from topoviz.figures.cells import neuron_name
 from topoviz.figures.palette import group_colour
-from topoviz.tables.wording import count
+from topoviz.tables.wording import count, quoted
 from topoviz.web import ids
 from topoviz.web.components import bar, swatch
 from topoviz.web.explore.main_views import PLANE, plane_columns
@@ -90,6 +90,11 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
     else:
         title = f"A region of {len(neurons):,} neurons"
         facts["Neurons"] = f"{len(neurons):,}"
+    if (labels := analysis.labels) is not None and len(counts := labels.take(rows).value_counts()):
+        commonest = quoted(str(counts.index[0]).removesuffix(".0"), 24)
+        facts[f"Commonest {analysis.preparation.label}"] = (
+            f"{commonest} ({counts.iloc[0] / counts.sum():.0%})"
+        )
     if group in range(len(analysis.group_names)):
         title = analysis.group_names[group]
     groups = np.unique(found.neuron_labels_[neurons])[:_MOST_GROUPS].tolist()
@@ -138,17 +143,11 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
 def _rows(analysis: Analysis, rows: np.ndarray) -> list[Any]:
     if not len(rows):
         return [html.P("No row is nearest to this.", className="hint")]
-    parts: list[Any] = []
-    if (labels := analysis.labels) is not None and len(counts := labels.take(rows).value_counts()):
-        common = " · ".join(
-            f"{str(label).removesuffix('.0')}: {size:,}" for label, size in counts.head(4).items()
-        )
-        parts += [html.H3(analysis.preparation.label), html.P(common + (" …" if len(counts) > 4 else ""))]
     names = ", ".join(analysis.row_names(rows[:_MOST_ROW_NAMES]))
     more = (
         f" and {len(rows) - _MOST_ROW_NAMES:,} more, in the Rows tab" if len(rows) > _MOST_ROW_NAMES else ""
     )
-    return [*parts, html.H3("Rows"), html.P(names + more)]
+    return [html.H3("Rows"), html.P(names + more)]
 
 
 def _group_button(analysis: Analysis, group: int, *more: Any) -> html.Button:

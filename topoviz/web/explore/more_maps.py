@@ -11,7 +11,7 @@ from topoviz.web import ids
 from topoviz.web.components import graph, panel
 from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
-_PLANES_A_PAGE = 10
+_PLANES_A_PAGE = 12
 
 
 def layout() -> html.Div:
@@ -120,10 +120,10 @@ def _maps(analysis: Analysis) -> list[tuple[str, Figure | None, str, str, str]]:
         ),
         (
             "hc-labels",
-            labels and labels.of_peaks(),
+            labels and labels.majority(with_peaks=True),
             "Peaks by label",
             "HC-labels",
-            "The label of the rows that climb to each peak.",
+            "The raw peaks, over each neuron's label.",
         ),
         (
             "latent-rows",
