@@ -9,7 +9,7 @@ ENV PATH=/home/topoviz/venv/bin:$PATH \
     NUMBA_CACHE_DIR=/home/topoviz/kernels \
     PYTHONUNBUFFERED=1 \
     TOPOVIZ_HOME=/data \
-    TOPOVIZ_REQUIRE_TOKEN=1
+    TOPOVIZ_REQUIRE_SIGN_IN=1
 
 COPY --chown=1000 pyproject.toml README.md source/
 COPY --chown=1000 topoviz source/topoviz

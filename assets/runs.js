@@ -3,7 +3,8 @@
   const RESENDS = 3;
   const send = window.fetch.bind(window);
   const set = (id, props) => window.dash_clientside.set_props(id, props);
-  const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+  const pause = (ms = 1000) => new Promise((resolve) => setTimeout(resolve, ms));
+  const pauses = new Map(); // the address that follows a queued run -> how long to wait before asking again
   // A proxy answers 502 to 504 for a server that is away.
   const answer = (...request) =>
     send(...request).then((got) => ([502, 503, 504].includes(got.status) ? null : got), () => null);
@@ -23,10 +24,13 @@
   window.fetch = async (url, options) => {
     const [prefix, isCallback] = String(url).split(/(_dash-update-component)/);
     if (!isCallback) return send(url, options);
+    if (pauses.has(url)) await pause(pauses.get(url));
+    pauses.delete(url);
     for (let sent = 0; sent <= RESENDS; sent++) {
       const got = await answer(url, options);
       if (got?.status === 401) location.reload(); // to the sign-in page
       if (got?.status >= 500) break;
+      if (got?.headers.has("Topoviz-Pause")) pauses.set(url, Number(got.headers.get("Topoviz-Pause")));
       if (got) return got;
       await (outage ??= untilBack(`${prefix}healthz`));
     }

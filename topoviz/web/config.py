@@ -23,7 +23,7 @@ def token() -> str:
 
 def token_required() -> bool:
     """Even on loopback. A header that names the user is believed only if it comes with the token."""
-    return _text("REQUIRE_TOKEN") not in ("", "0") or bool(user_header())
+    return _text("REQUIRE_SIGN_IN") not in ("", "0") or bool(user_header())
 
 
 def user_header() -> str:

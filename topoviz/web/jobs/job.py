@@ -1,6 +1,7 @@
 """One job: a folder with its record, its latest progress, its result and the files that it wrote."""
 
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,9 +55,10 @@ class Job:
 
     def start(self, memory: float = 0) -> Status:
         """Queue the job unless that was done before. `memory` is the least it will need, in bytes."""
-        if self._record() is None:
+        status = self.status()
+        if status.state == "idle" or (status.state == "failed" and self._is_anothers_old_failure()):
             return self.retry(memory)
-        return self.status()
+        return status
 
     def retry(self, memory: float = 0) -> Status:
         """As `start`, but a job that failed or was cancelled is queued anew."""
@@ -113,6 +115,10 @@ class Job:
 
     def progress_file(self, ticket: str) -> Path:
         return self.folder / f"progress-{ticket}.json"
+
+    def _is_anothers_old_failure(self) -> bool:
+        """A shared job that once failed, say in a restart, must not stay failed for everyone after."""
+        return self.workspace != self.person and time.time() - (self.folder / "job.json").stat().st_mtime > 10
 
     def _request(self, memory: float) -> dict[str, Any]:
         """What to run. A handle that knows no task asks again for what was asked before."""

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from typing import Any
 
 import diskcache
-from dash import DiskcacheManager
+from dash import DiskcacheManager, ctx
 
 from topoviz.errors import InputError
 from topoviz.web import config, files
@@ -60,6 +60,8 @@ class RunManager(DiskcacheManager):
         if not _run_id(key):
             return None
         news = snapshot(_run_id(key))
+        if news["place"] > 1:  # assets/runs.js asks less often from further back, which spares a busy server
+            ctx.response.set_header("Topoviz-Pause", str(min(100 * news["place"], 1500)))
         with suppress(sqlite3.OperationalError):  # on a full disk, repeating ourselves does no harm
             if self.handle.get(key) == (stamp := digest(news)):
                 return None
