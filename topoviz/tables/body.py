@@ -1,6 +1,7 @@
 """Which rows below the header are data: not the empty ones, repeats of the header, totals or notes."""
 
 import re
+from itertools import chain
 
 import numpy as np
 
@@ -10,16 +11,18 @@ from topoviz.tables.numbers import bare_values, matches
 from topoviz.tables.options import WHITESPACE, ReadOptions
 from topoviz.tables.wording import count, quoted
 
+NO_ROWS = "The file has no rows of data. It holds only column names."
 _LAST_ROWS = 100
 _COLUMNS_LOOKED_AT = 200
-_TOTALS = r"(grand |sub-?|overall )?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計)"
+_TOTALS = (
+    r"(grand |sub-?)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計)"
+)
 _SUMMARY = re.compile(
     rf"(?i)({_TOTALS}( général| general| result)?|gesamtergebnis|mean|average|median|moyenne|mittelwert|"
     r"sd|std|st\.? ?dev|min|max|minimum|maximum|count|overall|all)\W*"
 )
-_NOTE = re.compile(
-    r"(?i)[*#©†`(\[]|(sources?|notes?|quelle|fuente|last updated|generated|exported|end of)\b|(\S+ ){6}"
-)
+_CREDIT = re.compile(r"(?i)\W*(data )?(sources?|notes?|quelle|fuente|fonte|bron) ?:")
+_NOTE = re.compile(r"(?i)[*#©†`(\[]|(sources?|notes?|last updated|generated|exported|end of)\b|(\S+ ){6}")
 
 
 def keep_data_rows(grid: Grid, names: list[str], options: ReadOptions) -> tuple[int, list[str]]:
@@ -29,9 +32,11 @@ def keep_data_rows(grid: Grid, names: list[str], options: ReadOptions) -> tuple[
     is_data = np.ones(len(grid), bool)
     is_data[empty] = is_data[repeats] = False
     rows = np.flatnonzero(is_data)
+    if not len(rows):
+        raise InputError(NO_ROWS)
     n_footer = _count_footer(grid, rows) if options.footer_rows is None else options.footer_rows
-    if len(rows) <= n_footer:
-        raise InputError("The file has no rows of data." + " It holds only column names." * (not len(rows)))
+    if n_footer >= len(rows):
+        raise InputError(f"The table has no rows above a footer of {count(n_footer, 'row')}.")
 
     notices = []
     if len(empty):
@@ -45,45 +50,60 @@ def keep_data_rows(grid: Grid, names: list[str], options: ReadOptions) -> tuple[
     return n_footer, notices + _check_lengths(grid, options) + _totals_within(grid)
 
 
-def _count_footer(grid: Grid, rows: np.ndarray) -> int:
-    last = rows[-_LAST_ROWS:]
-    if len(last) < 3:
-        return 0
-    cells = grid.rows(last, _COLUMNS_LOOKED_AT)
-    values, words = (part.reshape(len(last), -1) for part in bare_values([c for row in cells for c in row]))
-    numbers = ~np.isnan(values)
-    numeric = numbers.sum(axis=0) > words.sum(axis=0)
-    texts = [[cell.strip() for cell in row if cell.strip()] or [""] for row in cells]
-    sparse = np.array([len(text) for text in texts]) <= max(map(len, texts)) / 2
-    gaps = np.flatnonzero(np.diff(last) > 1)
-    ragged = len(grid.misfits) > sum(row in grid.misfits for row in last[sparse])
+class _Bottom:
+    """The last rows that aren't empty, and what kind of thing each cell holds."""
 
-    def is_footer(row: int) -> bool:
-        label = texts[row][0]
-        if len(last) == len(rows) and _adds_up(
-            values[: row + 1, numeric], bool(re.search(rf"(?i)\b{_TOTALS}\b", label))
+    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
+        last = rows[-_LAST_ROWS:]
+        cells = grid.rows(last, _COLUMNS_LOOKED_AT)
+        values, self.words = (part.reshape(len(last), -1) for part in bare_values(list(chain(*cells))))
+        self.numeric = (~np.isnan(values)).sum(axis=0) > self.words.sum(axis=0)
+        self.values = values[:, self.numeric]
+        self.is_whole_table = len(last) == len(rows)
+        self.texts = [[cell.strip() for cell in row if cell.strip()] or [""] for row in cells]
+        filled = np.array([len(text) for text in self.texts])
+        self.sparse = filled <= filled.max() / 2
+        self.misfit = np.isin(last, list(grid.misfits))
+        self.others_misfit = len(grid.misfits) > (self.misfit & self.sparse).sum()
+        # An empty row sets notes apart, unless the data is strewn with them.
+        gaps = np.flatnonzero(np.diff(last) > 1)
+        self.set_apart = np.arange(len(last)) > (gaps[0] if 0 < len(gaps) < 5 else len(last))
+
+    def is_summary(self, row: int) -> bool:
+        label, values = self.texts[row][0], self.values[: row + 1]
+        if self.is_whole_table and _adds_up(values, bool(re.search(rf"(?i)\b{_TOTALS}\b", label))):
+            return True
+        # "Average" may be a grade and "Max" a person; then they have company, or other figures.
+        alone = self.words[row].sum() == 1 and all(label not in text for text in self.texts[:row])
+        if not (alone and _SUMMARY.fullmatch(label) and self.numeric.any()):
+            return False
+        return bool(re.match(rf"(?i){_TOTALS}", label)) or _summarises(values)
+
+    def is_note(self, row: int) -> bool:
+        label, words, sparse = self.texts[row][0], self.words[row], self.sparse[row]
+        if _CREDIT.match(label):
+            return True
+        misplaced = words[0] and self.numeric[0]
+        if self.set_apart[row] and (
+            misplaced or label.endswith(":") or (self.misfit[row] and words[0] and words[self.numeric].any())
         ):
             return True
-        if _SUMMARY.fullmatch(label) and numeric.any():
-            # "Average" may be a grade and "Max" a person; then they have company, or more to say.
-            alone = words[row].sum() == 1 and (
-                re.match(rf"(?i){_TOTALS}", label) or _summarises(values[: row + 1, numeric])
-            )
-            return bool(alone) and all(label not in text for text in texts[:row])
-        set_apart = len(gaps) and len(gaps) < 5 and row > gaps[0] and sparse[gaps[gaps < row][-1] + 1 :].all()
-        if numbers[row, numeric].any() and not (words[row, numeric].any() or last[row] in grid.misfits):
-            return bool(set_apart and label.endswith(":"))
-        if last[row] in grid.misfits and grid.misfits[last[row]].length > len(grid.columns):
-            return not numbers[row, numeric].any() and bool(_NOTE.match(label))
-        if not sparse[row] or not words[row].any():
+        if np.isfinite(self.values[row]).any() or not words.any():
             return False
-        cut = last[row] in grid.misfits and not ragged and not numbers[row, numeric].any()
-        return bool(set_apart or cut or _NOTE.match(label) or (words[row, 0] and numeric[0]))
+        if _NOTE.match(label):
+            return bool(sparse or self.misfit[row])
+        cut_short = self.misfit[row] and not self.others_misfit
+        return bool(
+            sparse and (misplaced or cut_short or (self.set_apart[row] and self.sparse[self.set_apart].all()))
+        )
 
-    n_footer = 0
-    while n_footer < len(last) - 2 and is_footer(len(last) - 1 - n_footer):
-        n_footer += 1
-    return n_footer
+
+def _count_footer(grid: Grid, rows: np.ndarray) -> int:
+    bottom = _Bottom(grid, rows)
+    last = row = len(bottom.texts) - 1
+    while row > 1 and (bottom.is_summary(row) or bottom.is_note(row)):
+        row -= 1
+    return last - row
 
 
 def _adds_up(values: np.ndarray, labelled: bool) -> bool:

@@ -148,14 +148,25 @@ def _check_is_a_table(sample: str) -> None:
 def _delimiter(lines: list[str]) -> str:
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         return declared[1]
-    filled = [line.rstrip("\r\n") for line in lines if line.strip()]
-    rows = [line for line in filled if not line.startswith(("#", "%", "@"))] or filled
-    if all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", row) for row in rows[1:]) and re.fullmatch(
-        r"[^\d,;\t|][^,;\t|]*", rows[0]
-    ):
-        return ";" if "," in "".join(rows) else ","  # one column, whose name may have spaces
+    unquoted = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', "x", "".join(lines))
+    filled = [line.strip(" ") for line in unquoted.splitlines() if line.strip()]
+    first, *rest = [line for line in filled if not line.startswith(("#", "%", "@"))] or filled
+    if not re.search(r"^\d|[,;\t|]", first) and all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", row) for row in rest):
+        return ";" if "," in "".join(rest) else ","  # one column, whose name may have spaces
     # The later lines are past any title, and a few hundred cells of each are plenty.
-    starts = [re.match(r"(?:[^,;\t| ]*[,;\t| ]?){1,300}", row)[0] for row in rows[-30:]]  # type: ignore[index]
-    sample = re.sub(r" +", " ", "\n".join(start.strip(" ") for start in starts))
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|", WHITESPACE])
+    rows = ["".join(re.split(r"([,;\t| ])", row, maxsplit=300)[:600]) for row in [first, *rest][-30:]]
+    dialect = Detector().detect(re.sub(" +", " ", "\n".join(rows)), delimiters=_candidates(rows))
     return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _candidates(rows: list[str]) -> list[str]:
+    """Decimal commas, and spaces within names, can be as regular as the delimiter: rule them out."""
+
+    def usually(pattern: str) -> bool:
+        return sum(bool(re.search(pattern, row)) for row in rows) > 0.7 * len(rows)
+
+    commas_between_cells, spaced_numbers = usually(r"\D,|,\D"), usually(r"(^|\s)[-+\d.]+ +[-+\d.]+\s")
+    other = usually("[;|]") or (usually("\t") and not spaced_numbers)
+    if commas_between_cells:
+        return [",", ";", "\t", "|"]
+    return [";", "\t", "|"] if other else [",", ";", "\t", "|", WHITESPACE]

@@ -14,7 +14,7 @@ from topoviz.tables.wording import count, quoted
 
 _COLUMNS_LOOKED_AT = 200
 _COMMENT_STARTS = ("#", "!", "%", "@", "//", "sep=", "```")
-_MOST_HEADER_ROWS = 4
+_MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 100, 4
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,15 @@ class _Top:
         names_follow = any(self.has_names(other) and self.filled[other] > usual / 2 for other in below)
         return names_follow or not (whole and self.numbers[row, self.numeric].any())
 
+    def fits(self, row: int) -> bool:
+        """As long as the rows of data, give or take empty cells at the end."""
+        cells = self.rows[row]
+        ends = [self.rows[other][len(cells) :] for other in self.body]
+        return (
+            not any(map(str.strip, cells[self.length :]))
+            and sum(any(map(str.strip, end)) for end in ends) <= len(ends) / 2
+        )
+
     def is_comment(self, row: int) -> bool:
         if not self.cells[row, 0].startswith(_COMMENT_STARTS) or not self.words[row, 0]:
             return False
@@ -84,7 +93,7 @@ class _Top:
     def has_number_names(self, row: int) -> bool:
         """Years, doses or wavelengths: they run in order, in a way that the rows below don't."""
         columns = self.numbers[row] & self.numeric
-        names, others = self.values[row, columns], self.values[self.body[self.body > row]][:, columns]
+        names, others = self.values[row, columns], self.values[self.used[self.used > row]][:, columns]
         if not len(names) or not len(others) or not _in_order(names):
             return False
         if not self.cells[row, 0] and (self.cells[self.body, 0] != "").all() and columns[1:].all():
@@ -97,13 +106,13 @@ class _Top:
             _are_whole: len(names) + beside_text > 3 or (counting and len(names) > 1),
             _in_order: len(names) > (3 if counting else 7),
         }
-        return any(enough and sign(names) and sign(others).mean() < 0.05 for sign, enough in signs.items())
+        return any(enough and sign(names) and sign(others).mean() < 0.01 for sign, enough in signs.items())
 
     def continues_header(self, row: int) -> bool:
         """Units or a second level of names, and not a first row of data with words for its numbers."""
         words = self.words[row] & self.numeric
         if self.numbers[row, self.numeric].any():
-            return self.has_number_names(row) and self.words[row].any()
+            return self.has_number_names(row) and bool(_are_years(self.values[row, self.numbers[row]]))
         if not words.any() or not self.novel(row)[self.words[row]].all():
             return False
         text_filled = (self.cells[row, ~self.numeric] != "").any()
@@ -117,7 +126,7 @@ def _in_order(values: np.ndarray) -> np.ndarray:
 
 
 def _are_whole(values: np.ndarray) -> np.ndarray:
-    return ~(values % 1 > 0).any(axis=-1)
+    return (values % 1 == 0).all(axis=-1)
 
 
 def _are_years(values: np.ndarray) -> np.ndarray:
@@ -157,13 +166,23 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
 
 def _first_row(top: _Top) -> int:
     start = next((row for row in top.used if not top.is_title(row)), top.used[0])
-    # Details of an export can be as wide as a narrow table; an empty row then sets them apart.
-    for row in top.used[(top.used > start) & (top.used < top.body[0])]:
-        if top.filled[row - 1] == 0 and top.filled[row] >= top.filled[start:row].max():
-            words = top.words[row, top.numeric]
-            above = top.numbers[start:row, top.numeric].all(axis=1).mean() if len(words) else 1
-            if top.has_names(row) and above <= 0.5 and (words.all() or top.has_number_names(row)):
-                return int(row)
+    # Titles and details of an export can be as wide as a narrow table.
+    for row in top.used[(top.used > start) & (top.used < top.body[0])][:_MOST_TITLE_ROWS]:
+        above = top.used[(top.used >= start) & (top.used < row)]
+        if (
+            not top.numeric.any()
+            or top.numbers[above][:, top.numeric].all(axis=1).sum() > (len(above) + 1) / 2
+        ):
+            break
+        if top.is_title(row):
+            continue
+        set_apart = top.filled[row - 1] == 0
+        ragged = not any(map(top.fits, above))
+        words = top.words[row, top.numeric].all() and top.has_names(row)
+        if set_apart and (words or top.has_number_names(row) or ragged):
+            return int(row)
+        if words and (ragged or (top.numbers[start].any() and not top.has_number_names(start))):
+            return int(row)
     return int(start)
 
 

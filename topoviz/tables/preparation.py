@@ -80,7 +80,7 @@ class Preparation:
             notices.append(f"Not trained on (empty or the same in every row): {listed(flat)}.")
             roles |= dict.fromkeys(flat, "ignore")
         if not used:
-            raise InputError(" ".join(["There is no column to train on.", *notices]))
+            raise InputError(" ".join(["There is no column to train on: give one the role Train.", *notices]))
         units = {name: unit for name, unit in units.items() if name in used}
         return cls(roles, label, choices.scaling, numbers, levels, units, centres, spreads, notices)
 

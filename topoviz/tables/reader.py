@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.tables.body import keep_data_rows
+from topoviz.tables.body import NO_ROWS, keep_data_rows
 from topoviz.tables.columns import ambiguity, type_columns
 from topoviz.tables.delimited import TextFile
 from topoviz.tables.grid import Grid, Record, collect, flatten, split_rows
@@ -33,7 +33,7 @@ from topoviz.tables.wording import listed, quoted
 from topoviz.tables.workbook import Workbook
 
 _TOP_ROWS, _TOP_CELLS = 500, 300_000
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS = 5000
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _from_records(
     names, first, width = header.names, header.skip_rows + header.header_rows, len(header.names)
     limits.check_shape(1, width)
     if not width or first >= len(top):
-        raise InputError("The file has no rows of data. It holds only column names.")
+        raise InputError(NO_ROWS)
 
     most_rows = max(len(top), most_cells // width) if most_cells else None
     grid = text.regular_grid(top[first].line, width, most_rows) if text else None
