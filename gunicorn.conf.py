@@ -7,6 +7,7 @@ workers = 2
 worker_class = "gthread"
 threads = 8
 graceful_timeout = 8  # within the 10 s that `docker stop` allows
+control_socket_disable = True
 
 
 def when_ready(arbiter: Any) -> None:

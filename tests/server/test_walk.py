@@ -75,7 +75,7 @@ class Scene:
             owner.props[store]["data"] = {"id": self.upload_id, "name": "file"}
         owner.props["followed-run"]["data"] = self.run_id
         owner.props["selection"]["data"] = {"neurons": [0, 1], "row": 0}
-        owner.props["data-dialog"]["hidden"] = False
+        owner.set("data-dialog", "hidden", False)
         for _ in range(2):  # the first round fills the stores that the second reads
             for callback in owner.callbacks:
                 for id, prop in list(owner.triggers(callback)):

@@ -54,6 +54,7 @@ class Visitor:
 
     def upload(self, name, content):
         sent = self.request("post", f"/upload?name={quote(name)}", data=content)
+        assert sent.status_code == 200, sent.text
         self.set("data-upload", "data", json.loads(sent.text))
 
     def train(self, **controls):

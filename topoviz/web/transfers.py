@@ -41,7 +41,7 @@ def upload() -> ResponseReturnValue:
     if not size:
         raise InputError("The file is empty.")
     limits.check_bytes(size)
-    flask.request.max_content_length = size
+    flask.request.max_content_length = size + 1  # a stream that reaches its maximum counts as too long
     try:
         stored = current_workspace().add_upload(
             flask.request.args.get("name", ""), flask.request.stream, size

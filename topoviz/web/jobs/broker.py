@@ -73,6 +73,7 @@ def _celery(url: str) -> Celery:
         task_default_queue="topoviz",
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
