@@ -12,6 +12,7 @@ from dash.testing.browser import Browser
 from dash.testing.wait import until
 from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.support.wait import WebDriverWait
 
 PATIENCE = 90  # seconds: a first run compiles the kernels
 
@@ -24,7 +25,9 @@ def serving(home, **environment):
     command = [sys.executable, "-c", "from topoviz.cli import main; main()", "serve", "--no-browser"]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TOPOVIZ_")}
     server = subprocess.Popen(
-        [*command, "--port", str(port)], env=inherited | {"TOPOVIZ_HOME": str(home)} | environment
+        [*command, "--port", str(port)],
+        env=inherited | {"TOPOVIZ_HOME": str(home)} | environment,
+        stdout=subprocess.DEVNULL,
     )
 
     def listening():
@@ -86,7 +89,10 @@ class Page(Browser):
 
     def until(self, condition):
         """Wait until `condition()` is true, and return its value."""
-        return self._wd_wait.until(lambda _: condition())
+        return WebDriverWait(self.driver, PATIENCE, poll_frequency=0.05).until(lambda _: condition())
+
+    def wait_for_element(self, selector, timeout=None):
+        return self.until(lambda: self.find_elements(selector))[0]
 
     def text(self, selector):
         return self.js("return document.querySelector(arguments[0])?.innerText ?? ''", selector)

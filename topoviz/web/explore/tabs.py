@@ -24,7 +24,7 @@ def layout(opened: str) -> html.Div:
     return html.Div(
         [
             dcc.RadioItems(titles, opened, id=ids.TAB, inline=True),
-            html.Div(TABS[opened][1].layout(), id="tab-content"),
+            html.Div(_content(opened), id="tab-content"),
         ],
         className="tabs",
     )
@@ -33,8 +33,13 @@ def layout(opened: str) -> html.Div:
 def register(app: Dash) -> None:
     @app.callback(Output("tab-content", "children"), Input(ids.TAB, "value"), prevent_initial_call=True)
     def open_tab(name: str) -> Any:
-        # The key makes React build the tab anew, and not reuse the last tab's graphs.
-        return html.Div(TABS[name][1].layout(), key=name)
+        return _content(name)
 
     for _, tab in TABS.values():
         tab.register(app)
+
+
+def _content(name: str) -> html.Div:
+    # The key makes React build the tab anew, and not reuse the last tab's graphs.
+    named: dict[str, Any] = {"key": name, "data-tab": name}
+    return html.Div(TABS[name][1].layout(), **named)
