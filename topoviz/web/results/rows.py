@@ -176,7 +176,7 @@ def _table_columns(analysis: Analysis) -> list[str]:
     return [name for name in dict.fromkeys([preparation.label, *names]) if name not in hidden][:_MOST_COLUMNS]
 
 
-def _grid(analysis: Analysis, query: Query) -> dash_ag_grid.AgGrid:
+def _grid(analysis: Analysis, query: Query) -> html.Div:
     """Fields have generated ids, since the grid would read a dot in a user's name as a path."""
     number = {"type": "numericColumn"}
     worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
@@ -202,9 +202,8 @@ def _grid(analysis: Analysis, query: Query) -> dash_ag_grid.AgGrid:
         ),
     ]
     selecting = {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}
-    return dash_ag_grid.AgGrid(
+    grid = dash_ag_grid.AgGrid(
         id="rows-grid",
-        key=json.dumps(query),  # a new list is a new grid, with nothing cached
         columnDefs=columns,
         rowModelType="infinite",
         rowClassRules={"misfit": "params.data && !params.data.fits"},
@@ -217,6 +216,8 @@ def _grid(analysis: Analysis, query: Query) -> dash_ag_grid.AgGrid:
         | {"localeText": {"noRowsToShow": "No rows", "noMatchingRows": "No rows"}},
         style={"height": "100%"},
     )
+    # The key makes a new list a new grid, with nothing cached.
+    return html.Div(grid, key=json.dumps(query), style={"height": "100%"})
 
 
 def _column(field: str, title: str, **more: Any) -> dict[str, Any]:
