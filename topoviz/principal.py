@@ -41,4 +41,7 @@ def _centred(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         centred *= present
     squared = np.einsum("ij,ij->i", centred, centred)
     near = squared <= 100 * np.quantile(squared, 0.9)
-    return (mean, centred) if near.all() or not squared[near].any() else _centred(rows[near])
+    # Rows that differ from a great many equal ones are all the spread there is.
+    if near.all() or not np.ptp(squared[near]):
+        return mean, centred
+    return _centred(rows[near])

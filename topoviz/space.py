@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topoviz.parallel import in_pieces, piece_size
+from topoviz.parallel import in_pieces
 from topoviz.simd import kernel
 
 _SAMPLE_ROWS = 31
@@ -28,11 +28,11 @@ class Space:
     @classmethod
     def of(cls, X: np.ndarray) -> Space:
         """The space of these rows. It rests on medians, so a far outlier costs the rest no precision."""
-        X = np.ascontiguousarray(X, np.float64)
-        first, spread = _first_values_and_steps(X)
-        sample = np.sort(X[:: max(1, len(X) // _SAMPLE_ROWS)], axis=0)
+        X = np.asarray(X)
+        values, spread = _values_and_steps(X)
+        sample = np.sort(X[:: max(1, len(X) // _SAMPLE_ROWS)], axis=0).astype(np.float64)
         median = sample[(~np.isnan(sample)).sum(axis=0) // 2, np.arange(X.shape[1])]
-        centre = np.where(np.isnan(median), first, median)
+        centre = np.where(np.isnan(median), values, median)
         reach = np.fmax.reduce(np.abs(sample - centre), axis=1)
         reach = reach[reach > 0]
         scale = np.median(reach) if len(reach) else spread.max()
@@ -40,15 +40,16 @@ class Space:
 
     def encode(self, X: np.ndarray) -> np.ndarray:
         """(n, features) in the user's units -> float32 (n, varying columns). Gaps stay NaN."""
-        X = np.ascontiguousarray(X, np.float64)
+        X = np.asarray(X)
         if X.shape[1] != len(self.centre):
             raise ValueError(f"Expected {len(self.centre)} columns, not {X.shape[1]}.")
         rows = np.empty((len(X), len(self.columns)), np.float32)
 
         def encode_piece(start: int, stop: int) -> None:
-            _encode(X[start:stop], self.centre, 1 / self.scale, self.columns, rows[start:stop])
+            piece = np.require(X[start:stop], np.float64, "CWE")
+            _encode(piece, self.centre, 1 / self.scale, self.columns, rows[start:stop])
 
-        in_pieces(encode_piece, len(X), piece_size(len(X), 20 * X.shape[1]))
+        in_pieces(encode_piece, len(X), _rows_at_a_time(X))
         return rows
 
     def decode(self, points: np.ndarray) -> np.ndarray:
@@ -61,18 +62,23 @@ class Space:
         return X
 
 
-@kernel
-def _first_values_and_steps(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's first value, and how far from it the first other value lies (0 if there is none)."""
-    first, step = np.full(X.shape[1], np.nan), np.zeros(X.shape[1])
-    for column in range(X.shape[1]):
-        for value in X[:, column]:
-            if np.isnan(first[column]):
-                first[column] = value
-            elif abs(value - first[column]) > 1e-15 * abs(value):  # 0.1 + 0.2 is still 0.3
-                step[column] = abs(value - first[column])
-                break
-    return first, step
+def _rows_at_a_time(X: np.ndarray) -> int:
+    return max(100_000 // X.shape[1], 8)
+
+
+def _values_and_steps(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A value from each column, and how far from it some other lies (0 if there is none)."""
+    low, high = np.full((2, X.shape[1]), np.nan)
+    start, size, flat = 0, 8, np.arange(X.shape[1])
+    while start < len(X) and len(flat):  # most columns show two values within a few rows
+        piece = X[start : start + size, flat]
+        low[flat] = np.fmin(low[flat], np.fmin.reduce(piece))
+        high[flat] = np.fmax(high[flat], np.fmax.reduce(piece))
+        flat = flat[~(high[flat] - low[flat] > 1e-15 * np.abs(high[flat]))]  # 0.1 + 0.2 is still 0.3
+        start, size = start + size, _rows_at_a_time(X)
+    steps = high - low
+    steps[flat] = 0
+    return low, steps
 
 
 @kernel

@@ -9,13 +9,13 @@ from topoviz.errors import InputError
 
 
 def checked_rows(estimator: Any, X: Any, *, fitting: bool = False) -> np.ndarray:
-    """X as contiguous float64, with NaN for gaps. A DataFrame's columns are matched by name."""
+    """X as an array of floats, with NaN for gaps. A DataFrame's columns are matched by name."""
     names = getattr(estimator, "feature_names_in_", None)
     if not fitting and names is not None and hasattr(X, "columns") and list(X.columns) != list(names):
         if absent := [name for name in names if name not in X.columns]:
             raise InputError(f"These columns were trained on but are missing: {_listed(absent)}.")
         X = X[list(names)]
-    X = validate_data(estimator, X, reset=fitting, dtype=np.float64, order="C", ensure_all_finite=False)
+    X = validate_data(estimator, X, reset=fitting, dtype=[np.float64, np.float32], ensure_all_finite=False)
     with np.errstate(all="ignore"):
         if np.isfinite(X.sum()):
             return X

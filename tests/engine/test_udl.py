@@ -96,3 +96,26 @@ def test_a_large_table_is_monitored_on_a_sample_and_counted_whole():
     fitted = BatchSOM((8, 8), random_state=0).fit(X)
     assert "sample of 10,000 rows" in fitted.stop_reason_
     np.testing.assert_array_equal(fitted.dataloads_, np.bincount(fitted.predict(X), minlength=64))
+
+
+@pytest.mark.parametrize("method", [BatchSOM, SOM])
+def test_a_wide_table_gives_the_map_of_the_narrow_one_that_it_hides(method):
+    narrow = np.repeat(mixture("7M-5D", n_rows=60).rows, 2, axis=0)
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(500, 5)))[0].T
+    seen = []
+    plain = method((4, 4), stop="full", random_state=0).fit(narrow)
+    wide = method((4, 4), stop="full", random_state=0).fit(narrow @ turn, observer=seen.append)
+    np.testing.assert_array_equal(seen[-1].net()[1], wide.weights_)
+    errors = [
+        np.linalg.norm(X - fitted.weights_[fitted.predict(X)], axis=1).mean()
+        for fitted, X in ((plain, narrow), (wide, narrow @ turn))
+    ]
+    assert errors[1] == pytest.approx(errors[0], rel=0.1)  # the two may start mirrored
+
+
+def test_a_wild_row_is_reported():
+    X = mixture("3M-2D", n_rows=300).rows
+    X[5, 0] = 1e9
+    fitted = BatchSOM(random_state=0).fit(X)
+    assert "1 far-out row." in fitted.stop_reason_
+    assert np.abs(fitted.weights_).max() < 20

@@ -57,6 +57,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     _n_features_out = 2
     _knee = udl.KNEE
+    _linear = False  # see `Trainer.linear`
 
     @abstractmethod
     def _schedule(self, lattice: Lattice) -> Schedule:
@@ -86,10 +87,10 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         for frame in trainer.final_frames(self.plan_):  # noqa: B007  (only the last is kept)
             pass
         if trainer.final is not trainer.problem:
-            frame = Frame.of(frame.state, trainer.problem)
+            frame = Frame.of(trainer.widened(frame.state), trainer.problem)
         self._set_state(frame.state)
         self.dataloads_, self.history_ = frame.dataloads, trainer.history
-        self.stop_reason_ = self.plan_.reason + trainer.sampling_note
+        self.stop_reason_ = self.plan_.reason + trainer.notes
         return self
 
     def _check_settings(self) -> None:
@@ -103,8 +104,10 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _trainer(self, X: np.ndarray, observer: Observer | None = None) -> Trainer:
         problem = Problem(self.space_.encode(X), self.lattice_, self.seed_)
+        # The other rules score densities, which depend on the number of columns.
+        monitored, linear = self.stop != "full", self._linear and self.stop not in rules.RULES
         return Trainer(
-            self._start, self._epoch, self.schedule_, problem, self.space_, self.stop != "full", observer
+            self._start, self._epoch, self.schedule_, problem, self.space_, monitored, linear, observer
         )
 
     def _plan(self, trainer: Trainer) -> Plan:
@@ -139,11 +142,11 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         trainer = self._trainer(self._checked(X))
         for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
             snapshot = copy.copy(self)
-            snapshot._set_state(frame.state, uncounted=trainer.problem)
+            snapshot._set_state(trainer.widened(frame.state), uncounted=trainer.problem)
             vars(snapshot).pop("dataloads_", None)
             if number != self.plan_.stop:
                 snapshot.plan_ = self.plan_.at_frame(number)
-                snapshot.stop_reason_ = snapshot.plan_.reason + trainer.sampling_note
+                snapshot.stop_reason_ = snapshot.plan_.reason + trainer.notes
             yield snapshot
 
     @cached_property

@@ -18,6 +18,7 @@ class BatchSOM(KohonenMap):
     """
 
     _complete_epochs = 48  # one move an epoch, where the sequential maps make one a row
+    _linear = True
 
     def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
         before, smooth = frame.state.weights, problem.lattice.smoother(step.range)

@@ -14,6 +14,8 @@ class ConvexSOM(SOM):
 
     xi: float = 1 / 3
 
+    _linear = False
+
     @property
     def _power(self) -> float:
         return self.xi

@@ -25,6 +25,8 @@ class SOM(KohonenMap):
 
     learning_rate: float | None = None
 
+    _linear = True
+
     @property
     def _power(self) -> float:
         return 1.0

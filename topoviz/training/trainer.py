@@ -9,12 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from topoviz.lattice import Lattice
+from topoviz.outliers import drawn_in
 from topoviz.parallel import single_threaded_blas
 from topoviz.sampling import sample_rows
 from topoviz.space import Space
 from topoviz.training.history import History, Run, equiprobable_sd
 from topoviz.training.loop import Epoch, Frame, Problem, State, run_epochs
 from topoviz.training.schedule import Plan, Schedule
+from topoviz.training.span import Span
 
 ORDERING_EPOCHS = 5
 # A dataload is settled by a few dozen rows a neuron, and a weight by a few hundred.
@@ -29,8 +31,7 @@ class Progress:
     history: History  # the whole curve so far; it goes on growing after the call
     fraction: float  # a rough share of the training that is done; it never falls
     _state: State
-    _lattice: Lattice
-    _space: Space
+    _trainer: Trainer
 
     @property
     def phase(self) -> str:
@@ -38,8 +39,9 @@ class Progress:
 
     def net(self) -> tuple[Lattice, np.ndarray]:
         """The net as grown so far, with its weights in the user's units."""
-        lattice, weights = self._state.grown or (self._lattice, self._state.weights)
-        return lattice, self._space.decode(weights)
+        state = self._trainer.widened(self._state)
+        lattice, weights = state.grown or (self._trainer.problem.lattice, state.weights)
+        return lattice, self._trainer.space.decode(weights)
 
 
 Observer = Callable[[Progress], object]
@@ -55,30 +57,48 @@ class Trainer:
     problem: Problem
     space: Space
     monitored: bool  # False trains straight through on every row, with no ordering phase
+    linear: bool  # the weights are combinations of rows, whichever way the axes are turned
     observer: Observer | None = None
 
     def __post_init__(self) -> None:
-        self.sample = self._sampled(_MONITORED_ROWS, _MONITORED_PER_NEURON)
-        self.final = self._sampled(_FINAL_ROWS, _FINAL_PER_NEURON)
+        rows, self._n_wild = drawn_in(self.problem.rows)
+        self._span = None
+        if self.linear and rows.shape[1] >= 3 * len(rows) and not self.problem.has_gaps:
+            with single_threaded_blas():
+                self._span = Span.of(rows)
+            rows = self._span.coordinates.astype(np.float32)
+        self.sample = self._sampled(rows, _MONITORED_ROWS, _MONITORED_PER_NEURON)
+        self.final = self._sampled(rows, _FINAL_ROWS, _FINAL_PER_NEURON)
         n_sampled = len(self.sample.rows)
-        self.history = History(
-            equiprobable_sd(n_sampled, self.problem.lattice.size),
-            None if self.sample is self.problem else n_sampled,
-        )
+        reference_sd = equiprobable_sd(n_sampled, self.problem.lattice.size)
+        self.history = History(reference_sd, n_sampled if n_sampled < len(rows) else None)
         self._fraction = 0.0
 
-    def _sampled(self, at_least: int, per_neuron: int) -> Problem:
+    def _sampled(self, rows: np.ndarray, at_least: int, per_neuron: int) -> Problem:
         problem = self.problem
-        rows = sample_rows(problem.rows, max(at_least, per_neuron * problem.lattice.size), problem.seed)
-        return replace(problem, rows=rows) if self.monitored and rows is not problem.rows else problem
+        if self.monitored:
+            rows = sample_rows(rows, max(at_least, per_neuron * problem.lattice.size), problem.seed)
+        return problem if rows is problem.rows else replace(problem, rows=rows)
+
+    def widened(self, state: State) -> State:
+        """A state from one of the runs, with a weight for every column."""
+        if self._span is None:
+            return state
+        with single_threaded_blas():
+            return State(self._span.widened(state.weights))
 
     @property
-    def sampling_note(self) -> str:
-        """A sentence that says which runs used a sample, or nothing."""
-        if self.sample is self.problem:
-            return ""
-        final = "" if self.final is self.problem else f", and the final run {len(self.final.rows):,}"
-        return f" Monitoring used a sample of {len(self.sample.rows):,} rows{final}; every row is placed."
+    def notes(self) -> str:
+        """Sentences that say where the runs didn't use the rows as they are."""
+        notes, n_final = "", len(self.final.rows)
+        if self.history.sample_rows:
+            final = f", and the final run {n_final:,}" if n_final < len(self.problem.rows) else ""
+            notes = (
+                f" Monitoring used a sample of {self.history.sample_rows:,} rows{final}; every row is placed."
+            )
+        if self._n_wild:
+            notes += f" Training limited the pull of {self._n_wild:,} far-out row{'s' * (self._n_wild > 1)}."
+        return notes
 
     @cached_property
     def _ordered(self) -> State:
@@ -121,7 +141,5 @@ class Trainer:
                 run.ranges.append(step.range)
             self._fraction = min(self._fraction + pace, 1.0)
             if self.observer:
-                self.observer(
-                    Progress(self.history, self._fraction, frame.state, problem.lattice, self.space)
-                )
+                self.observer(Progress(self.history, self._fraction, frame.state, self))
             yield frame
