@@ -70,3 +70,16 @@
     if (event.key === "Escape" && !listOpen) document.querySelector("#data-dialog:not([hidden]) #data-done")?.click();
   }, true);
 })();
+
+window.dash_clientside = {
+  ...window.dash_clientside,
+  data: {
+    // Until the server has looked at a change, Train would start on the former data.
+    withdraw(draft, upload, source, label, ready) {
+      const settings = (data) => JSON.stringify([data.options, data.choices]);
+      const stands = ready && !upload?.sending && label === ready.label
+        && source === (ready.upload ?? ready.dataset) && settings(draft) === settings(ready);
+      return stands || !ready ? dash_clientside.no_update : null;
+    },
+  },
+};

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, ctx, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from topoviz.datasets import DATASETS
 from topoviz.tables.wording import count
@@ -21,7 +21,7 @@ def layout(source: Draft | None = None) -> html.Div:
     return html.Div(
         [
             drop_zone(ids.UPLOAD, "Drop a table or browse", "CSV, Excel, Parquet and more", whole_page=True),
-            field("Data", choice(ids.SOURCE, {}, None, searchable=False, maxHeight=480, placeholder="")),
+            field("Table", choice(ids.SOURCE, {}, None, searchable=False, maxHeight=480, placeholder="")),
             html.Div(id="data-summary"),
             html.Button("Columns and preview", id="data-open", className="button"),
             field(
@@ -39,11 +39,14 @@ def layout(source: Draft | None = None) -> html.Div:
 
 def register(app: Dash) -> None:
     dialog.register(app)
-    # Until the server has answered, Train would start on the former data.
     app.clientside_callback(
-        "() => null",
+        ClientsideFunction("data", "withdraw"),
         Output(DATA, "data", allow_duplicate=True),
+        Input(ids.DRAFT, "data"),
         Input(ids.UPLOAD, "data"),
+        Input(ids.SOURCE, "value"),
+        Input(ids.LABEL, "value"),
+        State(DATA, "data"),
         prevent_initial_call=True,
     )
 
@@ -97,7 +100,7 @@ def register(app: Dash) -> None:
 def _ready(draft: Draft, shown: Preview) -> Draft | None:
     if shown.error or shown.reading is None:
         return None
-    return draft | {"rows": len(shown.reading.table), "columns": shown.n_trained}
+    return draft | {"rows": len(shown.reading.table), "columns": shown.n_trained, "label": shown.label or ""}
 
 
 def _sources(draft: Draft) -> list[dict[str, str]]:
