@@ -126,19 +126,25 @@ def responsibilities(analysis: Analysis, row: int) -> Figure:
     )
 
 
-def true_and_false_peaks(analysis: Analysis) -> Figure | None:
-    """For generated data, trained on its own columns: which raw peaks stand for a true mode."""
+def peak_truth(analysis: Analysis) -> tuple[np.ndarray, int] | None:
+    """For generated data, trained on its own columns: which raw peaks are true, and the count of modes."""
     dataset = DATASETS.get(analysis.data.source.dataset or "")
     if not dataset or not dataset.true_centres:
         return None
     centres, preparation = dataset.true_centres(), analysis.preparation
     if preparation.features != list(analysis.table.columns[: centres.shape[1]]):
         return None
-    peaks = analysis.finder.peaks_
-    true = true_peaks(preparation.to_units(analysis.map.weights_[peaks]), centres)
-    at = analysis.lattice.positions[peaks]
+    peaks = preparation.to_units(analysis.map.weights_[analysis.finder.peaks_])
+    return true_peaks(peaks, centres), len(centres)
+
+
+def true_and_false_peaks(analysis: Analysis) -> Figure | None:
+    if not (truth := peak_truth(analysis)):
+        return None
+    true, n_modes = truth
+    at = analysis.lattice.positions[analysis.finder.peaks_]
     marks = [
-        marks_at(at[true], name=f"{true.sum()} of {len(centres)} true", marker={"color": INK, "size": 12}),
+        marks_at(at[true], name=f"{true.sum()} of {n_modes} true", marker={"color": INK, "size": 12}),
         marks_at(
             at[~true], name=f"{(~true).sum()} false", marker={"color": WARNING, "size": 11, "symbol": "x"}
         ),

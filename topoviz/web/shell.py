@@ -6,12 +6,16 @@ from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
 
-from topoviz.web import explore, ids
+from topoviz.web import compare, explore, ids, learn
 from topoviz.web.components import notice
 from topoviz.web.runs import dialog as runs
 
 # Each page has `layout(query)` and `register(app)`.
-PAGES: dict[str, tuple[str, ModuleType]] = {"": ("Explore", explore)}
+PAGES: dict[str, tuple[str, ModuleType]] = {
+    "": ("Explore", explore),
+    "learn": ("Learn", learn),
+    "compare": ("Compare", compare),
+}
 
 
 def install(app: Dash) -> None:
@@ -47,7 +51,10 @@ def install(app: Dash) -> None:
 
 def _header(app: Dash) -> html.Header:
     brand = [html.Img(src=app.get_asset_url("logo.svg"), alt=""), "topoviz"]
-    tools = [html.Button("Theme", id="theme-switch", className="button quiet", title="Switch light and dark")]
+    tools = [
+        html.Button("Present", id="present", className="button quiet", title="Large type, for a projector"),
+        html.Button("Theme", id="theme-switch", className="button quiet", title="Switch light and dark"),
+    ]
     return html.Header(
         [
             html.A(brand, href=app.get_relative_path("/"), className="brand"),

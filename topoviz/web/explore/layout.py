@@ -5,13 +5,14 @@ from dash import dcc, html
 from topoviz.analysis import Settings
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
-from topoviz.web import data, ids, results
+from topoviz.web import data, ids, results, timeline
 from topoviz.web.components import notice
 from topoviz.web.data.draft import bundled
 from topoviz.web.explore import controls, inspector, main_views, tabs, training
 from topoviz.web.shown import stored
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.runs import Run
+from topoviz.web.timeline.links import linked_run
 
 EXAMPLE = "3M-2D"
 
@@ -37,14 +38,18 @@ def layout(query: dict[str, str]) -> html.Div:
         [
             html.Div([html.H1(id="headline"), html.Div(id="run-notes")], className="result"),
             training.layout(),
-            html.Div([results.exports.layout()], className="tools"),
+            html.Div([timeline.keep_training_button(), results.exports.layout()], className="tools"),
         ],
         className="summary",
     )
     views = html.Div([*main_views.layout(), inspector.layout()], className="views")
     story = html.Div([trouble, summary, views], className="story")
     return html.Div(
-        [*stores, html.Aside(sidebar), html.Main([story, tabs.layout("groups")])],
+        [
+            *stores,
+            html.Aside(sidebar),
+            html.Main([story, tabs.layout("timeline" if "frame" in query else "groups")]),
+        ],
         id="explore",
     )
 
@@ -54,6 +59,8 @@ def _run_for(query: dict[str, str]) -> Run:
     workspace = current_workspace()
     if "run" in query:
         return workspace.run(query["run"])
+    if "data" in query:
+        return linked_run(query)
     usable = (run for run in workspace.runs() if run.revision or run.status().active)
     return next(usable, None) or _example()
 

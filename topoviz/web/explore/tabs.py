@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html
 
-from topoviz.web import ids, results
+from topoviz.web import ids, results, timeline
 from topoviz.web.explore import evidence, more_maps, quality
 
 # Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
@@ -14,6 +14,7 @@ TABS: dict[str, tuple[str, Any]] = {
     "columns": ("Columns", results.columns),
     "rows": ("Rows", results.rows),
     "maps": ("More maps", more_maps),
+    "timeline": ("Timeline", timeline),
     "quality": ("Quality", quality),
 }
 

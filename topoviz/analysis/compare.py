@@ -1,0 +1,78 @@
+"""Several maps of the same rows, which differ in one setting."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topoviz.analysis.pipeline import analyse
+from topoviz.analysis.result import Analysis
+from topoviz.analysis.settings import Settings, Source
+from topoviz.density.peaks import summits
+from topoviz.errors import InputError
+from topoviz.sampling import sample_indices
+
+_MOST_ROWS, _FEWEST_ROWS = 20_000, 2000
+_MOST_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    analysis: Analysis
+    seconds: float  # of training, monitoring runs included
+
+    @property
+    def basins(self) -> np.ndarray:
+        """The raw peak that each row climbs to."""
+        return summits(self.analysis.finder.uphill_)[self.analysis.rows.neuron]
+
+
+def varied(base: Settings, **change: Any) -> Settings:
+    """A method's own options don't carry over to another, nor one run's chosen frame or count of groups."""
+    options = base.options if change.get("method", base.method_name) == base.method_name else {}
+    return replace(base, **{"options": options, "frame": None, "n_groups": None} | change)
+
+
+def compare(
+    table: pd.DataFrame,
+    settings: dict[str, Settings],
+    source: Source | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> dict[str, Entrant]:
+    """Train a map under each of the named settings. A long table is stood in for by one sample."""
+    most = int(np.clip(_MOST_CELLS // table.shape[1], _FEWEST_ROWS, _MOST_ROWS))
+    table = table.take(sample_indices(len(table), most)).reset_index(drop=True)
+    entrants = {}
+    for name, each in settings.items():
+        try:
+            entrants[name] = _timed(table, each, source)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        progress(len(entrants) / len(settings))
+    return entrants
+
+
+def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> Entrant:
+    times = []
+
+    def note_time(*_: object) -> None:
+        times.append(time.perf_counter())
+
+    analysis = analyse(table, settings, note_time, source, on_prepared=note_time)
+    return Entrant(analysis, times[-1] - times[0])
+
+
+def agreement(first: Any, second: Any) -> float:
+    """The adjusted Rand index of two labellings of the rows: 1 if alike, about 0 by chance. Gaps are left out."""
+    from sklearn.metrics import adjusted_rand_score  # slow to import
+
+    codes = np.array([pd.factorize(each)[0] for each in (first, second)])
+    return float(adjusted_rand_score(*codes[:, (codes >= 0).all(axis=0)]))
+
+
+def whereabouts(neurons: np.ndarray, chosen: int, neuron: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Where one neuron's rows lie on every map, as (neurons, their counts). `neurons` is (maps, rows)."""
+    return [np.unique(each, return_counts=True) for each in neurons[:, neurons[chosen] == neuron]]

@@ -1,0 +1,168 @@
+"""A training replayed past its stop, with what each frame looks like and how good it is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from topoviz.density import peaks
+from topoviz.distances import nearest
+from topoviz.lattice import Lattice
+from topoviz.mixture import MIXTURE_ROWS
+from topoviz.quality import assess
+from topoviz.sammon import sammon
+from topoviz.sampling import sample_rows
+from topoviz.training import rules, udl
+from topoviz.training.loop import Frame, Problem
+
+if TYPE_CHECKING:
+    from topoviz.maps.base import TopographicMap
+
+_MOST_FRAMES, _FEWEST_FRAMES = 60, 12
+_WORK = 1.2e10  # rows x neurons x columns, over all frames: a few seconds
+_MOST_CELLS = 4_000_000  # of the rows that are measured
+_TWIN_CELLS = 10_000_000
+_MOST_HELD_OUT = 4000
+_MOST_DRAWN = 900  # neurons in a drawn net
+_SAMMON_SWEEPS = 24  # each frame starts from the last, so few are needed
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One frame. It keeps no weights, which on a wide table would fill the memory."""
+
+    epoch: int  # from 0
+    log_density: np.ndarray  # (neurons,), NaN at a hole
+    dataloads: np.ndarray  # likewise
+    uphill: np.ndarray
+    peaks: np.ndarray
+    sammon: np.ndarray  # (drawn neurons, 2), NaN at a hole
+
+    @classmethod
+    def of(
+        cls,
+        fitted: TopographicMap,
+        rows: np.ndarray,
+        before: Moment | None,
+        kernel: str = "variable",
+        climb: str = "lattice",
+    ) -> Moment:
+        """The frame's Sammon projection starts from the one `before`, so that it neither jumps nor flips."""
+        lattice, alive, weights = fitted.lattice_, fitted.alive_, fitted.state_.weights
+        log_density = fitted.mixture(rows, kernel).log_density(fitted.weights_)
+        uphill = peaks.uphill(log_density, peaks.climbing_links(climb, lattice, weights, alive), alive)
+        loads = Frame.of(fitted.state_, Problem(fitted.space_.encode(rows), lattice, 0)).dataloads
+        net, drawn = drawn_net(lattice)
+        start = None if before is None else np.nan_to_num(before.sammon)
+        flat = sammon(weights[drawn], net, start, _SAMMON_SWEEPS)[0]
+        return cls(
+            fitted.stop_frame_,
+            np.where(alive, log_density, np.nan),
+            np.where(alive, loads, np.nan),
+            uphill,
+            peaks.peaks(uphill, log_density, alive),
+            np.where(alive[drawn, None], flat, np.nan),
+        )
+
+
+def drawn_net(lattice: Lattice) -> tuple[Lattice, np.ndarray]:
+    """The net to draw, and its neurons: all of them, or a large map's every few rows and columns."""
+    if lattice.size <= _MOST_DRAWN:
+        return lattice, np.arange(lattice.size)
+    share = (_MOST_DRAWN / lattice.size) ** (1 if lattice.is_chain else 0.5)
+    rows, columns = (np.linspace(0, side - 1, math.ceil(side * share), dtype=int) for side in lattice.shape)
+    return Lattice((len(rows), len(columns))), (rows[:, None] * lattice.shape[1] + columns).ravel()
+
+
+def own_stop(fitted: TopographicMap) -> int:
+    """The epoch at which training stopped, even if another frame has since been taken as the result."""
+    return int(fitted.history_.runs[-1].stop or 0)
+
+
+def chosen_epochs(fitted: TopographicMap, at_most: int) -> list[int]:
+    """Every epoch, or evenly spaced ones together with the stop and the result."""
+    spaced = np.linspace(0, len(fitted.plan_.points) - 1, at_most).round().astype(int)
+    return sorted({*spaced.tolist(), own_stop(fitted), fitted.stop_frame_})
+
+
+def replay(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[TopographicMap]:
+    return (frame for epoch, frame in enumerate(fitted.timeline(X)) if epoch in epochs)
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    moments: list[Moment]
+    nets: np.ndarray  # (frames, drawn neurons, 2): the weights as projected, NaN at a hole
+    measures: dict[str, np.ndarray]  # a value for each frame
+    stops: dict[str, int]  # for "udl" and each of `rules.RULES`, the frame at which it would stop
+    rows: int  # how many were measured
+
+    @classmethod
+    def of(
+        cls,
+        fitted: TopographicMap,
+        X: np.ndarray,
+        project: Callable[[np.ndarray], np.ndarray],
+        kernel: str = "variable",
+        climb: str = "lattice",
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> Timeline:
+        """Replay a map on its training rows. `project` takes weights into a plane."""
+        width, lattice = X.shape[1], fitted.lattice_
+        rows = sample_rows(X, int(np.clip(_MOST_CELLS // width, 1000, MIXTURE_ROWS))).astype(np.float64)
+        affordable = _WORK / (len(rows) * lattice.size * (width + 30))
+        epochs = chosen_epochs(fitted, int(np.clip(affordable, _FEWEST_FRAMES, _MOST_FRAMES)))
+        seen, drawn = Problem(fitted.space_.encode(rows), lattice, 0), drawn_net(lattice)[1]
+        moments, nets, measured = list[Moment](), [], []
+        for frame, held_out in zip(replay(fitted, X, epochs), _held_out(fitted, X, epochs), strict=True):
+            moments.append(Moment.of(frame, rows, moments[-1] if moments else None, kernel, climb))
+            nets.append(np.where(frame.alive_[drawn, None], project(frame.weights_[drawn]), np.nan))
+            measured.append(_measures(frame, moments[-1], seen) | held_out)
+            progress(len(moments) / len(epochs))
+        measures = {name: np.array([each[name] for each in measured]) for name in measured[0]}
+        return cls(moments, np.array(nets), measures, _stops(fitted, epochs, measures), len(rows))
+
+
+def _measures(frame: TopographicMap, moment: Moment, seen: Problem) -> dict[str, float]:
+    quality = assess(seen.rows, frame.state_.weights, frame.lattice_, frame.alive_)
+    return {
+        "dataload_sd": float(np.nanstd(moment.dataloads)),
+        "quantisation_error": quality.quantisation_error * frame.space_.scale,
+        "topographic_error": quality.topographic_error,
+        "peaks": len(moment.peaks),
+        "kaski-lagus": quality.kaski_lagus,
+        "overlap": rules.overlap_variability(frame.state_, seen, seen.rows[:0]),
+    }
+
+
+def _held_out(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[dict[str, float]]:
+    """The map itself has seen every row. So a twin follows the same plan without some, and is tried on them."""
+    X, space = sample_rows(X, max(_TWIN_CELLS // X.shape[1], 1000)), fitted.space_
+    kept, held = rules.split(len(X), fitted.seed_)
+    training, unseen = X[kept], space.encode(X[sample_rows(held, _MOST_HELD_OUT)])
+    seen = Problem(space.encode(sample_rows(training, MIXTURE_ROWS)), fitted.lattice_, 0)
+    to_own_units = len(space.columns) * math.log(space.scale)
+    for twin in replay(fitted, training, epochs):
+        surprise = rules.held_out_surprise(twin.state_, seen, unseen)
+        squared = nearest(unseen, twin.state_.weights, twin.alive_)[1]
+        yield {
+            "held_out_error": float(np.sqrt(squared).mean()) * space.scale,
+            "held_out_likelihood": -surprise - to_own_units,
+            "heldout": surprise,
+        }
+
+
+def _stops(fitted: TopographicMap, epochs: list[int], measures: dict[str, np.ndarray]) -> dict[str, int]:
+    """Each rule, applied to these frames. The one that ran has its real stop."""
+    points, schedule = fitted.plan_.points[epochs], fitted.schedule_
+    ordered = int(np.searchsorted(points, schedule.unfolding))
+    top, level = udl.knee_level(measures["dataload_sd"][ordered:])
+    stops = {"udl": math.ceil(udl.crossing(measures["dataload_sd"], level, ordered + top))}
+    stops |= {name: rules.best_epoch(measures[name].tolist(), points, schedule) for name in rules.RULES}
+    if fitted.stop in stops:
+        stops[str(fitted.stop)] = epochs.index(own_stop(fitted))
+    return stops
