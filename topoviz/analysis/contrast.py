@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from topoviz.analysis.result import Analysis
 
 _LEAST_EFFECT = 0.15
-_MOST_LEVELS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +77,10 @@ def _of_numbers(values: pd.DataFrame, is_inside: np.ndarray, roles: dict[str, st
 def _of_category(column: pd.Series, is_inside: np.ndarray, trained: bool) -> list[Difference]:
     """The level that is most over-represented inside."""
     codes, levels = pd.factorize(column)
-    sides = [codes[side & (codes >= 0)] for side in (is_inside, ~is_inside)]
-    if not all(map(len, sides)) or len(levels) > min(_MOST_LEVELS, max(2, np.count_nonzero(codes >= 0) / 3)):
+    if not 0 < len(levels) <= max(2, len(codes) / 3):  # names and free text
         return []
-    here, there = (np.bincount(side, minlength=len(levels)) / len(side) for side in sides)
+    sides = codes[is_inside], codes[~is_inside]
+    here, there = (np.bincount(side[side >= 0], minlength=len(levels)) / len(side) for side in sides)
     top = np.argmax(here - there)
     return [Difference(str(column.name), trained, here[top] - there[top], here[top], there[top], levels[top])]
 

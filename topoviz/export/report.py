@@ -13,7 +13,7 @@ from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order
 from topoviz.analysis.contrast import typical_rows
 from topoviz.datasets import DATASETS
-from topoviz.figures import groups, groups_words, views
+from topoviz.figures import evidence, groups, groups_words, views
 from topoviz.figures.base import CONFIG, number
 from topoviz.figures.groups_map import column_map
 from topoviz.figures.palette import group_colour
@@ -23,6 +23,7 @@ from topoviz.tables.wording import listed
 
 _MOST_DETAILED_GROUPS = 20
 _MOST_COLUMN_MAPS = 8
+_WEAKEST_VALLEYS = 4
 _WORST_ROWS = 8
 
 _templates = jinja2.Environment(
@@ -39,7 +40,7 @@ def report(analysis: Analysis) -> str:
     """Its size does not grow with the table: figures draw samples, and lists are cut short."""
     source, label = analysis.data.source, analysis.preparation.label
     agreement, against = groups.by_group(analysis, label) if label else ("", None)
-    ranked = analysis.separation.index.tolist()
+    ranked, names = analysis.separation.index.tolist(), analysis.group_names
     return _templates.get_template("report.html").render(
         title=source.name or "Your table",
         credit=DATASETS[source.dataset].credit if source.dataset else "",
@@ -52,6 +53,14 @@ def report(analysis: Analysis) -> str:
         overview=groups.overview(analysis),
         column_maps={name: column_map(analysis, name) for name in ranked[:_MOST_COLUMN_MAPS]},
         n_columns=len(ranked),
+        valleys=[
+            (
+                " and ".join(names[group] for group in found.groups),
+                found.sentence,
+                evidence.valley(found, names),
+            )
+            for found in analysis.finder.valleys(analysis.matrix)[:_WEAKEST_VALLEYS]
+        ],
         worst=_worst(analysis, ranked[:4]),
         facts=_facts(analysis),
         views=views,

@@ -13,7 +13,7 @@ from topoviz.figures.groups_words import agreement, pair, percent
 from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
 
 MOST_DIFFERENCES = 8
-MOST_OVERVIEW_COLUMNS = 12
+MOST_OVERVIEW_COLUMNS = 15
 _LOW_TO_HIGH = [[0, "rgba(47,127,201,0.75)"], [0.5, "rgba(150,150,150,0.06)"], [1, "rgba(213,94,0,0.75)"]]
 
 
@@ -92,10 +92,11 @@ def _boxes(spans: np.ndarray, lines: np.ndarray, colour: str | list[str], tips: 
 
 def _lines_axis(names: list[str], at_least: int = 1) -> dict[str, object]:
     """Names down the side. They sit at numbers, so two equal names stay two lines."""
+    spare = max(at_least - len(names), 0) / 2
     return {
         "tickvals": list(range(len(names))),
         "ticktext": names,
-        "range": [max(len(names), at_least) - 0.5, -0.5],
+        "range": [len(names) - 0.5 + spare, -0.5 - spare],
         "tickfont": {"color": INK},
         "ticklabelstandoff": 6,
         "ticks": "",
@@ -202,7 +203,7 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
 
 
 def _wrapped(name: str) -> str:
-    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 34 else f"{name[:33]}…", 14)))
+    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 24 else f"{name[:23]}…", 14)))
 
 
 def _top_axis(names: list[str]) -> dict[str, object]:

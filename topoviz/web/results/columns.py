@@ -18,6 +18,13 @@ _MOST_OPTIONS = 100  # the rest are reached by typing
 
 def layout() -> html.Div:
     picker = dcc.Dropdown(id="colour-column", clearable=False, placeholder="Column")
+    coloured = panel(
+        "Colour the map by",
+        graph("column-map", linked=True),
+        hint=html.Span(id="column-map-hint"),
+        tools=picker,
+    )
+    spread = panel(html.Span(id="column-title"), graph("column-by-group"), hint=html.Span(id="column-hint"))
     return html.Div(
         [
             panel(
@@ -25,13 +32,7 @@ def layout() -> html.Div:
                 graph("columns-overview"),
                 hint="Medians, the most telling column first; blue is low, orange high. Click one.",
             ),
-            panel(
-                "Colour the map by",
-                graph("column-map", linked=True),
-                hint=html.Span(id="column-map-hint"),
-                tools=picker,
-            ),
-            panel(html.Span(id="column-title"), graph("column-by-group"), hint=html.Span(id="column-hint")),
+            html.Div([coloured, spread], className="stack"),
         ],
         className="results columns-tab",
     )

@@ -9,8 +9,8 @@ from dash.exceptions import PreventUpdate
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import typical_rows
 from topoviz.analysis.model import LONGEST_NAME
-from topoviz.figures import groups_words
-from topoviz.figures.base import message
+from topoviz.figures import groups_words, views
+from topoviz.figures.base import Figure, message
 from topoviz.figures.groups import by_group, differences_plot
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
@@ -22,13 +22,21 @@ _CARDS, _NAMES = {"type": "group-card", "group": ALL}, {"type": "group-name", "g
 
 
 def layout() -> html.Div:
+    against = panel(
+        html.Span(id="label-title"),
+        graph("groups-against-label"),
+        hint=html.Span(id="label-agreement"),
+        id="label-panel",
+        hidden=True,
+    )
     return html.Div(
         [
             dcc.Store(id="groups-drawn"),  # the run and revision that the cards show
+            dcc.Store(id="group-described"),
             panel(
                 "Groups",
                 html.Div(id="group-cards"),
-                hint="Click a group to see it on the map. Type over its name to rename it.",
+                hint="Click a group to see it. Type over its name to rename it.",
             ),
             panel(
                 html.Span("What sets it apart", id="group-title"),
@@ -36,13 +44,7 @@ def layout() -> html.Div:
                 html.Div(id="group-typical"),
                 hint=html.Span(id="group-hint"),
             ),
-            panel(
-                html.Span(id="label-title"),
-                graph("groups-against-label"),
-                hint=html.Span(id="label-agreement"),
-                id="label-panel",
-                hidden=True,
-            ),
+            html.Div([panel("On the map", graph("groups-map", linked=True)), against], className="stack"),
         ],
         className="results groups-tab",
     )
@@ -99,16 +101,20 @@ def register(app: Dash) -> None:
         Output("group-differences", "figure"),
         Output("group-typical", "children"),
         Output(_CARDS, "aria-current"),
+        Output("group-described", "data"),
         Input("groups-drawn", "data"),
         Input(ids.SELECTION, "data"),
+        State("group-described", "data"),
     )
-    def describe(drawn: Stored, selection: Stored) -> tuple[Any, ...]:
+    def describe(drawn: Stored, selection: Stored, described: list[Any] | None) -> tuple[Any, ...]:
         analysis = shown_analysis(drawn)
         group = _selected_group(analysis, selection)
+        if described == [drawn, group]:  # most clicks on the map stay within a group
+            raise PreventUpdate
         differences = analysis.contrasts[group]
         columns = groups_words.telling_columns(analysis, differences)
         typical = groups_words.row_cells(
-            analysis, typical_rows(analysis, analysis.group_rows(group), 3), columns
+            analysis, typical_rows(analysis, analysis.group_rows(group)), columns
         )
         alone = len(analysis.group_names) == 1
         return (
@@ -118,8 +124,13 @@ def register(app: Dash) -> None:
             if alone
             else differences_plot(differences, group_colour(group)),
             text_table(["Typical rows", *columns], typical),
-            [str(card["id"]["group"] == group).lower() for card in ctx.outputs_list[-1]],
+            [str(card["id"]["group"] == group).lower() for card in ctx.outputs_list[-2]],
+            [drawn, group],
         )
+
+    @app.callback(Output("groups-map", "figure"), Input(ids.RUN, "data"))
+    def draw_map(shown: Stored) -> Figure:
+        return views.climbing(shown_analysis(shown))
 
     @app.callback(
         Output("label-panel", "hidden"),

@@ -13,8 +13,8 @@ from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order, search
 from topoviz.analysis.columns import cell_text, values_of
 from topoviz.analysis.contrast import contrast
-from topoviz.figures import groups_words
-from topoviz.figures.base import message
+from topoviz.figures import groups_words, views
+from topoviz.figures.base import Figure, message
 from topoviz.figures.groups import differences_plot
 from topoviz.figures.palette import ACCENT, group_colour
 from topoviz.tables import earlier_results
@@ -35,6 +35,9 @@ def layout() -> html.Div:
     find = dcc.Input(
         id="row-search", type="search", debounce=0.3, placeholder="Find a name, id or row number"
     )
+    differ = panel(
+        "How they differ from the rest", html.P(id="rows-sentence"), graph("rows-differences"), hint=PLOT_HINT
+    )
     return html.Div(
         [
             dcc.Store(id="rows-query"),
@@ -44,18 +47,17 @@ def layout() -> html.Div:
                 hint=html.Span(id="rows-hint"),
                 tools=[find, segments("rows-scope", _SCOPES, "selection")],
             ),
-            panel(
-                "How they differ from the rest",
-                html.P(id="rows-sentence"),
-                graph("rows-differences"),
-                hint=PLOT_HINT,
-            ),
+            html.Div([panel("On the map", graph("rows-map", linked=True)), differ], className="stack"),
         ],
         className="results rows-tab",
     )
 
 
 def register(app: Dash) -> None:
+    @app.callback(Output("rows-map", "figure"), Input(ids.RUN, "data"))
+    def draw_map(shown: Stored) -> Figure:
+        return views.climbing(shown_analysis(shown))
+
     @app.callback(
         Output("rows-query", "data"),
         Output("rows-scope", "value"),
@@ -104,7 +106,7 @@ def register(app: Dash) -> None:
         differences, group = contrast(analysis, chosen), (query.get("selection") or {}).get("group")
         colour = group_colour(group) if group is not None and query["scope"] == "selection" else ACCENT
         words = groups_words.sentence(differences) + groups_words.sampling_note(analysis)
-        return title, hint, _grid(analysis, query), words, differences_plot(differences, colour)
+        return title, hint, _grid(analysis, query), words, differences_plot(differences[:6], colour)
 
     @app.callback(
         Output("rows-grid", "getRowsResponse"),
@@ -181,8 +183,8 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
     number = {"type": "numericColumn"}
     worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
     columns = [
-        _column("name", analysis.preparation.row_name or "Row", pinned="left"),
-        _column("group", "Group", width=130),
+        _column("name", analysis.preparation.row_name or "Row", pinned="left", width=120),
+        _column("group", "Group", width=100),
         _column(
             "confidence", "Confidence", **number, headerTooltip="How firmly the row belongs to its group"
         ),
@@ -193,13 +195,13 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
             **worst_first,
             headerTooltip="Above 1, it doesn't fit the map",
         ),
-        _column("neuron", "Neuron", **number),
         *(
             _column(
-                f"c{at}", name, **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 150})
+                f"c{at}", name, **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 130})
             )
             for at, name in enumerate(_table_columns(analysis))
         ),
+        _column("neuron", "Neuron", **number),
     ]
     selecting = {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}
     grid = dash_ag_grid.AgGrid(
@@ -221,7 +223,7 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
 
 
 def _column(field: str, title: str, **more: Any) -> dict[str, Any]:
-    width = min(max(7 * len(title) + 42, 96), 220)
+    width = min(max(7 * len(title) + 22, 84), 200)
     return {"field": field, "headerName": title, "headerTooltip": title, "width": width} | more
 
 

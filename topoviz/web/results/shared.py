@@ -10,10 +10,10 @@ PLOT_HINT = "Median and spread of these rows (colour) and the rest (grey). Itali
 
 
 def text_table(columns: Sequence[Any], rows: Sequence[Sequence[Any]]) -> html.Table:
-    def cell(kind: type, content: Any) -> Any:
-        return kind(content, title=content if isinstance(content, str) else None)
+    def cell(kind: type, content: Any, longest: int = 200) -> Any:
+        return kind(content[:longest], title=content[:1000]) if isinstance(content, str) else kind(content)
 
-    head = html.Thead(html.Tr([cell(html.Th, name) for name in columns]))
+    head = html.Thead(html.Tr([cell(html.Th, name, 40) for name in columns]))
     body = html.Tbody([html.Tr([cell(html.Td, content) for content in row]) for row in rows])
     return html.Table([head, body], className="table text-table")
 
