@@ -123,6 +123,18 @@ class Lab:
                     found.append(process)
         return found
 
+    def wait_until_warm(self):
+        """Until every worker has a process ready for a job, and a run has gone through."""
+        workers = sum(name.startswith("worker") for name in self.services) or 1
+
+        def ready():
+            with suppress(psutil.NoSuchProcess):
+                return sum("forkserver" in " ".join(each.parent().cmdline()) for each in self.processes())
+
+        until(lambda: (ready() or 0) >= workers, PATIENCE)
+        person = self.visitor()
+        person.show(list(person.follow(person.train()))[-1])
+
     def log(self):
         return (self.folder / "log").read_text()
 

@@ -77,9 +77,11 @@ def test_a_full_queue_refuses_and_a_retry_gets_in_later(ann, bob, monkeypatch):
 
 def test_a_job_that_cannot_fit_never_enters_the_queue(ann, monkeypatch):
     monkeypatch.setenv("TOPOVIZ_JOB_MB", "500")
-    status = ann.job(tasks.add, 1, 2).start(memory=2e9)
+    wide = {"rows": 200, "columns": 50_000}
+    status = ann.new_run("Too much", wide, {"shape": [50, 50]}).start(tasks.write)
     assert (status.state, queue.waiting()) == ("failed", [])
-    assert "2,000 MB" in status.message
+    assert "a job may use 500 MB" in status.message
+    assert ann.new_run("Enough", wide, {"shape": [5, 5]}).start(tasks.write).state == "queued"
 
 
 def test_thirty_people_asking_for_one_lesson_queue_one_job():

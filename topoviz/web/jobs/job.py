@@ -56,7 +56,7 @@ class Job:
     def start(self, memory: float = 0) -> Status:
         """Queue the job unless that was done before. `memory` is the least it will need, in bytes."""
         status = self.status()
-        if status.state == "idle" or (status.state == "failed" and self._is_anothers_old_failure()):
+        if self._record() is None or (status.state == "failed" and self._is_anothers_old_failure()):
             return self.retry(memory)
         return status
 
@@ -79,7 +79,7 @@ class Job:
         if status.message == INTERRUPTED:  # or seen in mid-change, which the lock rules out
             with queue.locked():
                 status = self._look()
-        if status.message == INTERRUPTED and free_disk() <= 0:
+        if (status.message == INTERRUPTED or status.state == "idle") and free_disk() <= 0:
             return Status("failed", DISK_FULL)
         if status.state == "queued" and (trouble := backend.watch.trouble()):
             if not backend.watch.out_of_patience():

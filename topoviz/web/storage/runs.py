@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -64,18 +65,16 @@ class Run:
     def share_id(self) -> str | None:
         return self._record.get("share")
 
-    def start(self, task: Task, *args: Any, memory: float = 0) -> Status:
+    def start(self, task: Task, *args: Any) -> Status:
         """Queue `task(report, run_id, *args)`, which ends by calling `save`. A second call does nothing."""
         if not self.revision and self._may_train:
-            started = self._training(task, *args).start(memory)
-            if started.state == "failed":
-                return started
+            self._training(task, *args).start(self._least_memory())
         return self.status()
 
     def retry(self) -> Status:
         """Queue again what failed or was cancelled."""
         if not self.revision and self._may_train:
-            return self._training().retry()
+            self._training().retry()
         return self.status()
 
     def status(self) -> Status:
@@ -161,6 +160,16 @@ class Run:
     @property
     def _may_train(self) -> bool:
         return self.writable or self.owner.is_common
+
+    def _least_memory(self) -> float:
+        """Bytes that training is sure to need. The factors are about half of those measured."""
+        size = 0
+        with suppress(InputError):  # no upload, or one that the job will report as missing
+            size = self.owner.upload(self.source.get("upload", "")).size
+        rows, columns = (int(self.source.get(extent, 0)) for extent in ("rows", "columns"))
+        neurons = math.prod(self.settings.get("shape") or [0])
+        table = max(1.5 * size, 12 * rows * columns)
+        return 150 * config.MB + table + 4 * neurons**2 + 16 * neurons * columns
 
     def _training(self, task: Task | None = None, *args: Any) -> Job:
         return Job(
