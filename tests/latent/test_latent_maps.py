@@ -116,3 +116,9 @@ def test_the_bounded_forms_resist_a_skewed_tail(form):
         return np.median(ToPoE(shape=(1, 3), form=form, stop="full").fit(rows).weights_[:, 2])
 
     assert lift(form) < 0.7 * lift("squared")
+
+
+@pytest.mark.parametrize("method", LATENT)
+def test_wild_rows_are_counted_in_plain_sight(method):
+    assert "2 rows lie far" in method().fit(np.vstack([X, [[1e4, 0], [0, -1e6]]])).stop_reason_
+    assert "far" not in method().fit(X).stop_reason_

@@ -46,8 +46,8 @@ class GTM(LatentMap):
         # The error about the new prototypes follows from that about the old. A gap brings the old variance.
         error = found.error + (found.rows - found.whole_rows) * model.error
         error += np.vdot(moves, found.totals[:, None] * moves - 2 * found.pulls)
-        error = max(error / found.rows, spread.least_error)
-        return replace(model, coefficients=model.coefficients + change, error=error, sharpness=width / error)
+        model = model.after(found, error / found.rows, change)
+        return replace(model, sharpness=width / model.error)
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Each row's log density under the model itself."""

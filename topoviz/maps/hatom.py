@@ -47,7 +47,7 @@ class MeansMap(LatentMap, ABC):
         found = gather(problem.rows, points, weigh, horizon=model.spread.horizon)
         points = points + found.steps
         free = points if self.driven == "data" else None
-        return replace(model.through(points), error=found.mean_error, sharpness=power, free=free)
+        return replace(model.after(found, found.mean_error), sharpness=power, free=free).through(points)
 
 
 @dataclass(repr=False, eq=False)

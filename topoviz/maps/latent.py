@@ -69,6 +69,9 @@ class LatentMap(TopographicMap, ABC):
         if not spread >= _COLLAPSED:
             del self.weights_
             raise InputError(f"The map collapsed to a point, so it shows nothing. {self._remedy}")
+        if wild := round(self.state_.memory.wild_rows):
+            rows = "1 row lies" if wild == 1 else f"{wild:,} rows lie"
+            self.stop_reason_ += f" {rows} far from the whole net, and had less say in its shape."
         return self
 
     def responsibilities(self, X: Any) -> np.ndarray:

@@ -11,6 +11,7 @@ from topoviz.lattice import Lattice
 from topoviz.maps.basis import basis_matrix
 from topoviz.maps.growth import resampled
 from topoviz.maps.kohonen import principal_sheet
+from topoviz.maps.pulls import Pulls
 from topoviz.principal import principal_axes
 from topoviz.sampling import sample_rows
 from topoviz.training.loop import Problem, State
@@ -45,10 +46,6 @@ class Spread:
     def per_column(self) -> float:
         return self.total / len(self.mean)
 
-    @property
-    def least_error(self) -> float:
-        return _LEAST_ERROR * self.total
-
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -61,6 +58,7 @@ class Model:
     coefficients: np.ndarray  # W
     error: float  # a row's mean squared error; for GTM, d / beta
     sharpness: float = 0.0  # the number that shapes the row weights: beta, gamma, a reach or a power
+    wild_rows: float = 0  # how many rows the last pass found past the horizon
     alive: np.ndarray | None = None
     free: np.ndarray | None = None  # data-driven HaToM's prototypes, off the sheet
 
@@ -101,6 +99,11 @@ class Model:
         """The sheet that passes nearest these points: W = (Phi' Phi + delta I)^-1 Phi' m."""
         right = self.phi.T @ (points - self.spread.mean)
         return replace(self, coefficients=self.solve(np.ones(len(points)), DELTA, right))
+
+    def after(self, found: Pulls, error: float, change: np.ndarray | float = 0) -> Model:
+        """The model once a pass has `found` its pulls, and W has taken this `change`."""
+        error = max(error, _LEAST_ERROR * self.spread.total)
+        return replace(self, coefficients=self.coefficients + change, error=error, wild_rows=found.wild_rows)
 
     def on(self, net: Lattice) -> Model:
         """The same sheet with more latent points, or at the start with fewer."""

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from topoviz import simd
 from topoviz.distances import map_blocks
 from topoviz.maps.row_weights import Block, Weigh, row_minima
-from topoviz.simd import LANES, kernel, load, multiply_add, splat, store
+from topoviz.simd import LANES, inline, kernel, load, multiply_add, splat, store
 
 T = TypeVar("T")
 
 _CHUNK_CELLS = 8_000_000  # distances whose blocks' results are held at once
-_NEGLIGIBLE = 1e-6
+_NEGLIGIBLE = 1e-12  # beside the weight for a row's nearest prototype
 
 
 class Pulls(NamedTuple):
@@ -25,6 +25,7 @@ class Pulls(NamedTuple):
     error: float  # the sum of squared errors over the values present
     rows: float  # how many rows were counted
     whole_rows: float  # the values present in them, in rows
+    wild_rows: float  # how many lay past the horizon
 
     @property
     def mean_error(self) -> float:
@@ -67,12 +68,12 @@ def gather(
     weigh: Weigh,
     alive: np.ndarray | None = None,
     horizon: float = math.inf,
-    softness: float | None = None,
+    softness: float = math.inf,
 ) -> Pulls:
     """Weigh every row and sum its pulls.
 
     A row whose squared distance to every prototype is past the `horizon` fades out, since one wild
-    value would otherwise drag the whole net away. With a `softness`, a row pulls by
+    value would otherwise drag the whole net away. With a finite `softness`, a row pulls by
     tanh((x - m) / softness) in place of x - m; at 0, by the sign.
     """
     across = np.ascontiguousarray(_padded(prototypes).T, np.float32)
@@ -80,20 +81,13 @@ def gather(
     def of_block(some: np.ndarray, block: Block) -> tuple[np.ndarray, ...]:
         factors, errors = weigh(block)
         counted = np.minimum(horizon / np.maximum(block.least, 1e-30, dtype=float), 1) ** 2
-        factors = (factors * counted).astype(np.float32)
-        totals = factors @ block.table
-        if softness is not None:
-            pulls = _bounded_pulls(some, across, block.table, factors, softness)
-        elif block.present.min() == 1:
-            pulls = (some * factors[:, None]).T @ block.table
-            pulls -= across * totals
-        else:
-            shares = ~np.isnan(some) * factors[:, None]
-            pulls = (np.nan_to_num(some) * shares).T @ block.table - across * (shares.T @ block.table)
+        totals, pulls = _sum_pulls(
+            some, across, block.table, (factors * counted).astype(np.float32), softness
+        )
         values = counted * block.present
-        return totals, pulls, np.array([values @ errors, counted.sum(), values.sum()])
+        return totals, pulls, np.array([values @ errors, counted.sum(), values.sum(), (counted < 1).sum()])
 
-    sums = np.zeros(across.shape[1]), np.zeros(across.shape), np.zeros(3)
+    sums = np.zeros(across.shape[1]), np.zeros(across.shape), np.zeros(4)
     for parts in over_blocks(of_block, rows, prototypes, alive):
         for total, part in zip(sums, parts, strict=True):
             total += part
@@ -105,31 +99,71 @@ def _padded(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values, np.zeros((-len(values) % LANES, *values.shape[1:]), values.dtype)])
 
 
-@kernel
-def _bounded_pulls(
-    rows: np.ndarray, across: np.ndarray, table: np.ndarray, factors: np.ndarray, softness: float
-) -> np.ndarray:
-    """(d, places): sum r tanh((x - m) / softness). No matrix product gives it, so idle rows are skipped."""
-    pulls, stride = np.empty_like(across), table.shape[1]
-    zero, one, rate = splat(0.0), splat(1.0), splat(-2 / np.log(2.0) / softness)
-    pulling, weights = np.empty(len(rows), np.intp), np.empty((len(rows), LANES), np.float32)
-    for first in range(0, stride, LANES):
-        count = 0
-        for row in range(len(rows)):
-            weight = load(table, row * stride + first) * splat(factors[row])
-            pulling[count] = row
-            store(weights, count * LANES, weight)
-            count += simd.lanes_less(splat(_NEGLIGIBLE), weight) != 0
-        for column in range(rows.shape[1]):
-            prototype, total = load(across, column * stride + first), zero
-            for i in range(count):
-                difference = splat(rows[pulling[i], column]) - prototype
-                size = simd.absolute(difference)
-                bounded = one
-                if softness:
-                    decay = simd.exp2(size * rate)
-                    bounded = (one - decay) / (one + decay)
-                bounded = simd.where_less(zero, size, simd.copy_sign(bounded, difference), zero)
-                total = multiply_add(load(weights, i * LANES), bounded, total)
+@inline
+def _add_pull(total: Any, weight: Any, difference: Any, softness: float, gaps: bool) -> Any:
+    if softness < np.inf:
+        zero, one, size = splat(0.0), splat(1.0), simd.absolute(difference)
+        bounded = one
+        if softness:
+            decay = simd.exp2(size * splat(-2 / np.log(2.0) / softness))
+            bounded = (one - decay) / (one + decay)
+        difference = simd.where_less(zero, size, simd.copy_sign(bounded, difference), zero)
+    elif gaps:
+        difference = simd.nan_to_zero(difference)
+    return multiply_add(weight, difference, total)
+
+
+@inline
+def _pull_lanes(
+    rows: np.ndarray,
+    pulling: np.ndarray,
+    weights: np.ndarray,
+    across: np.ndarray,
+    first: int,
+    pulls: np.ndarray,
+    softness: float,
+    gaps: bool,
+) -> None:
+    """The pulls on one vector of prototypes. Four columns at a time keep the processor's adders full."""
+    stride, last = across.shape[1], rows.shape[1] - 1
+    for a in range(0, rows.shape[1], 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        m_a, m_b = load(across, a * stride + first), load(across, b * stride + first)
+        m_c, m_d = load(across, c * stride + first), load(across, d * stride + first)
+        sum_a = sum_b = sum_c = sum_d = splat(0.0)
+        for i in range(len(pulling)):
+            row, weight = pulling[i], load(weights, i * LANES)
+            sum_a = _add_pull(sum_a, weight, splat(rows[row, np.uintp(a)]) - m_a, softness, gaps)
+            sum_b = _add_pull(sum_b, weight, splat(rows[row, np.uintp(b)]) - m_b, softness, gaps)
+            sum_c = _add_pull(sum_c, weight, splat(rows[row, np.uintp(c)]) - m_c, softness, gaps)
+            sum_d = _add_pull(sum_d, weight, splat(rows[row, np.uintp(d)]) - m_d, softness, gaps)
+        for column, total in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
             store(pulls, column * stride + first, total)
-    return pulls
+
+
+@kernel
+def _sum_pulls(
+    rows: np.ndarray, across: np.ndarray, table: np.ndarray, factors: np.ndarray, softness: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The totals (places,) and pulls (d, places).
+
+    Unlike a matrix product this skips the rows that don't reach a vector of prototypes, which is most.
+    """
+    stride, gaps = table.shape[1], np.isnan(rows).any()
+    totals, pulls = np.empty(stride, np.float32), np.empty_like(across)
+    pulling, weights = np.empty(len(rows), np.uintp), np.empty((len(rows), LANES), np.float32)
+    for first in range(0, stride, LANES):
+        count, total = 0, splat(0.0)
+        for row in range(len(rows)):
+            weight = load(table, row * stride + first)
+            pulling[count] = row
+            store(weights, count * LANES, weight * splat(factors[row]))
+            count += simd.lanes_less(splat(_NEGLIGIBLE), weight) != 0
+        for i in range(count):
+            total = total + load(weights, i * LANES)
+        store(totals, first, total)
+        if gaps or softness < np.inf:
+            _pull_lanes(rows, pulling[:count], weights, across, first, pulls, softness, True)
+        else:  # with these as constants, the common case compiles to a tight loop
+            _pull_lanes(rows, pulling[:count], weights, across, first, pulls, np.inf, False)
+    return totals, pulls

@@ -47,7 +47,7 @@ class ToPoE(LatentMap):
         variance = residual * _LAST_VARIANCE**progress
         sharpness = 0.5 / variance if self.responsibility == "gaussian" else model.error + _REACH * variance
         unit = spread.per_column**0.5
-        softness = {"squared": None, "l1": 0.0, "tanh": unit}[self.form]
+        softness = {"squared": np.inf, "l1": 0.0, "tanh": unit}[self.form]
         weigh = self._weigh(sharpness)
         found = gather(problem.rows, model.prototypes(), weigh, model.alive, spread.horizon, softness)
         pulls = found.pulls
@@ -57,8 +57,7 @@ class ToPoE(LatentMap):
             # A sign has no size. A step longer than the usual error would overshoot the median.
             pulls = pulls * np.minimum(problem.column_spreads, residual**0.5)
         change = model.solve(found.totals, found.rows / RATE, model.phi.T @ pulls)
-        error = max(found.mean_error, spread.least_error)
-        model = replace(model, coefficients=model.coefficients + change, error=error, sharpness=sharpness)
+        model = replace(model.after(found, found.mean_error, change), sharpness=sharpness)
         unfolded = progress >= self._schedule(model.whole).unfolding
         return _pruned(model, problem) if self.prune and unfolded else model
 
