@@ -46,6 +46,8 @@
     if (event.button || !overlay.neuronTrace(plot) || event.target.closest(".legend") || !finished()) return;
     plot.closest(".linked").focus({ preventScroll: true, focusVisible: false });
     drag = { plot, points: [pointIn(plot, event)], lasso: plot.layout.dragmode === false };
+    // Plotly's own handling of a press restyles the whole page, and is needed only for zooming.
+    if (drag.lasso) event.preventDefault();
   }, true);
 
   addEventListener("pointermove", (event) => {
@@ -55,7 +57,6 @@
 
   addEventListener("pointercancel", () => (drag = null), true);
 
-  let lastClick = {};
   addEventListener("pointerup", (event) => {
     if (!drag) return;
     const { plot, points, lasso } = drag;
@@ -67,12 +68,14 @@
       return;
     }
     const neuron = nearest(plot, points[0]);
-    // Plotly covers the page between press and release, so the browser sees no double click.
-    const twice = lasso && lastClick.neuron === neuron && event.timeStamp - lastClick.time < 350;
-    lastClick = { neuron, time: event.timeStamp };
-    if (twice) selectGroup(overlay.map().groups[neuron]);
-    else select(kept.includes(neuron) ? kept.filter((other) => other !== neuron) : [...kept, neuron]);
+    select(kept.includes(neuron) ? kept.filter((other) => other !== neuron) : [...kept, neuron]);
   }, true);
+
+  addEventListener("dblclick", (event) => {
+    const plot = event.target.closest(".linked .js-plotly-plot");
+    if (plot?.layout.dragmode !== false || !overlay.neuronTrace(plot) || !finished()) return;
+    selectGroup(overlay.map().groups[nearest(plot, pointIn(plot, event))]);
+  });
 
   // The next neuron in a direction, across any holes.
   function beside(neuron, [down, right]) {

@@ -141,6 +141,7 @@ class Page(Browser):
         self.until(
             lambda: (
                 self.find_elements("#explore[data-state='finished'] #dens-matrix image")
+                and not self.find_elements(".views .dash-graph--pending, .views [data-dash-is-loading]")
                 and words in self.text("#headline")
             )
         )

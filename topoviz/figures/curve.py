@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from topoviz.figures.base import Figure, Trace, figure, number
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, WARNING, translucent
 from topoviz.training.history import History, Run
 
+_MOST_POINTS = 500
 _RANGE_TICKS = [0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 
 
@@ -59,12 +62,14 @@ def _along(run: Run) -> list[float]:
 
 
 def _line(run: Run, name: str, colour: str, width: float) -> Trace:
+    count = len(run.dataload_sd)
+    along, kept = _along(run), np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
     return {
         "type": "scatter",
         "mode": "lines",
         "name": name,
-        "x": [round(x, 4) for x in _along(run)],
-        "y": [round(y, 3) for y in run.dataload_sd],
+        "x": [round(along[at], 4) for at in kept],
+        "y": [round(run.dataload_sd[at], 3) for at in kept],
         "line": {"color": colour, "width": width},
         "hovertemplate": f"{name}: SD %{{y:.3g}} at %{{x:.3g}}<extra></extra>",
     }
