@@ -118,6 +118,8 @@ def _summary(analysis: Analysis) -> Iterable[str]:
         yield from textwrap.wrap(
             groups_words.group_sentence(analysis, group), 100, initial_indent="  ", subsequent_indent="  "
         )
+    if len(analysis.group_names) == 1 and analysis.settings.n_groups is None:
+        yield "  To cut them into parts all the same, add --groups N."
     if (label := analysis.preparation.label) and is_category(analysis, label):
         yield from ("", groups_words.agreement(crosstab(analysis, label), label))
 

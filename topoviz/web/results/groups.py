@@ -19,6 +19,11 @@ from topoviz.web.results.shared import PLOT_HINT, text_table
 from topoviz.web.shown import Stored, selected_rows, shown_analysis, shown_run, stored
 
 _CARDS, _NAMES = {"type": "group-card", "group": ALL}, {"type": "group-name", "group": ALL}
+_FINER = "For more or fewer groups, and how sure they are, open the Evidence tab."
+_ONE_GROUP = (
+    "The Columns tab shows how the rows still vary across the map. "
+    "To cut them into parts all the same, go finer in the Evidence tab."
+)
 
 
 def layout() -> html.Div:
@@ -57,11 +62,12 @@ def register(app: Dash) -> None:
         Input(ids.RUN, "data"),
         State("groups-drawn", "data"),
     )
-    def draw_cards(shown: Stored, drawn: Stored) -> tuple[list[html.Div], Stored]:
+    def draw_cards(shown: Stored, drawn: Stored) -> tuple[list[Any], Stored]:
         if shown == drawn:  # after a renaming: a redraw would wipe the next name as it is being typed
             raise PreventUpdate
         analysis = shown_analysis(shown)
-        return [_card(analysis, group) for group in range(len(analysis.group_names))], shown
+        cards = [_card(analysis, group) for group in range(len(analysis.group_names))]
+        return [*cards, html.P(_FINER if len(cards) > 1 else _ONE_GROUP, className="hint")], shown
 
     @app.callback(
         Output(ids.RUN, "data", allow_duplicate=True),
