@@ -44,9 +44,14 @@
 
   function copy(button) {
     // The clipboard API is missing over plain HTTP, which is how many labs run.
-    getSelection().selectAllChildren(button.previousElementSibling);
+    const box = Object.assign(document.createElement("textarea"), { value: button.previousElementSibling.href });
+    button.after(box);
+    box.select();
     document.execCommand("copy");
+    box.remove();
+    button.focus();
     button.firstChild.data = "Copied";
+    pause(1500).then(() => (button.firstChild.data = "Copy link"));
   }
 
   document.addEventListener("click", ({ target }) => {

@@ -106,8 +106,7 @@ class Visitor:
 
     def triggers(self, callback):
         for each in callback["inputs"]:
-            for id in self._matches(each["id"])[:1] if "ALL" in each["id"] else [each["id"]]:
-                yield _key(id), each["property"]
+            yield _key(next(iter(self._matches(each["id"])), each["id"])), each["property"]
 
     def send(self, payload, query=""):
         response = self.request("post", self.endpoint + query, json=payload)
@@ -125,7 +124,10 @@ class Visitor:
     def _matches(self, id):
         if "ALL" not in id:
             return [id] if id in self.props else []
-        pattern, ids = json.loads(id), [json.loads(key) for key in self.props if key.startswith("{")]
+        pattern, ids = (
+            json.loads(id),
+            [json.loads(key) for key in self.props if key.startswith("{") and "ALL" not in key],
+        )
         fixed = {name: value for name, value in pattern.items() if value != ["ALL"]}
         return [each for each in ids if each.keys() == pattern.keys() and fixed.items() <= each.items()]
 

@@ -19,7 +19,7 @@ EXAMPLE = "3M-2D"
 
 def layout(query: dict[str, str]) -> html.Div:
     try:
-        run, trouble = _run_for(query), None
+        run, trouble = run_for(query), None
     except InputError as error:
         run, trouble = _example(), notice(f"{error} This is the example instead.", "warning")
     finished = bool(run.revision)
@@ -54,7 +54,7 @@ def layout(query: dict[str, str]) -> html.Div:
     )
 
 
-def _run_for(query: dict[str, str]) -> Run:
+def run_for(query: dict[str, str]) -> Run:
     """The run that is asked for, or else the visitor's latest, or else the example."""
     workspace = current_workspace()
     if "run" in query:

@@ -6,9 +6,11 @@ from urllib.parse import urlsplit
 from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from topoviz.errors import InputError
-from topoviz.web import config, ids
+from topoviz.web import ids
 from topoviz.web.components import panel
+from topoviz.web.explore.layout import run_for
 from topoviz.web.runs import alerts, listing
+from topoviz.web.shown import Stored
 from topoviz.web.storage import Workspace, current_workspace
 
 
@@ -21,7 +23,13 @@ def button() -> html.Button:
 def layout() -> html.Div:
     search = dcc.Input(id="runs-search", type="search", placeholder="Search by name", debounce=0.2)
     close = html.Button("Close", id="runs-close", className="button")
-    content = panel("Your runs", html.Div(id="runs-body"), tools=[search, close], role="dialog")
+    content = panel(
+        "Your runs",
+        html.Div(id="runs-body"),
+        hint="Click a name to change it.",
+        tools=[search, close],
+        role="dialog",
+    )
     dialog = html.Div(content, id="runs-dialog", className="modal", hidden=True)
     return html.Div([dialog, dcc.Store(id="runs-action"), alerts.layout()])
 
@@ -33,9 +41,10 @@ def register(app: Dash) -> None:
         Input("runs-search", "value"),
         Input("runs-action", "data"),
         State(ids.URL, "href"),
+        State(ids.RUN, "data", allow_optional=True),
         prevent_initial_call=True,
     )
-    def show(_: int, search: str | None, request: dict[str, str] | None, href: str) -> list[Any]:
+    def show(_: int, search: str | None, request: Stored, href: str, shown: Stored) -> list[Any]:
         workspace, address = current_workspace(), urlsplit(href)
         if ctx.triggered_id == "runs-open":
             set_props("runs-dialog", {"hidden": False})
@@ -44,8 +53,11 @@ def register(app: Dash) -> None:
                 _act(workspace, request)
             except InputError as error:
                 alerts.show(error)
-            if request["action"] == "delete" and request["item"] in address.query:
-                set_props(ids.URL, {"href": config.prefix()})  # the page behind shows that run
+            if shown and shown["id"] == request["item"]:  # the page behind the dialog shows that run
+                if request["action"] == "delete":
+                    set_props(ids.FOLLOWED, {"data": run_for({}).id})
+                elif request["action"] == "rename":
+                    set_props(ids.RUN, {"data": shown})
         return listing.body(workspace, search or "", f"{address.scheme}://{address.netloc}")
 
 

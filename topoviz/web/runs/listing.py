@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import dcc, html
 
+from topoviz.maps import METHODS
 from topoviz.tables.wording import count
 from topoviz.web import config, files
 from topoviz.web.access import pages
@@ -55,7 +56,7 @@ def _run(run: Run, origin: str) -> html.Li:
     buttons.append(_action("Delete", "delete", run.id, f"Delete “{run.name}” for good?"))
     parts = [
         html.Label(name, className="run-name", title="Rename", **_data(item=run.id)),
-        _facts(run.created, files.size(run.folder)),
+        _facts(run.created, files.size(run.folder), *_method(run)),
         html.Div(buttons, className="tools"),
         html.P(story, className=f"hint {status.state}"),
     ]
@@ -64,7 +65,10 @@ def _run(run: Run, origin: str) -> html.Li:
             "Whoever can use this server and has this link can read the run, with every column of its table."
         )
         stop = _action("Stop sharing", "unshare", run.id)
-        parts += [_link(origin + run_path(run.share_id), "share-link", stop), html.P(note, className="hint")]
+        parts += [
+            _link("Shared: read-only link", origin + run_path(run.share_id), "share-link", stop),
+            html.P(note, className="hint"),
+        ]
     return html.Li(parts, className="run", key=run.id)
 
 
@@ -85,18 +89,20 @@ def _about(workspace: Workspace, origin: str) -> list[Any]:
     if config.user_header():
         link = [html.P("It follows your sign-in to any browser.", className="hint")]
     else:
-        note = (
-            "Bookmark this link to reach it from another browser, or if cookies are cleared. Keep it private."
-        )
-        link = [_link(origin + pages.workspace_path(), "workspace-link"), html.P(note, className="hint")]
+        note = "Bookmark it to get here from another browser, or after clearing cookies."
+        link = [
+            _link("Private link to this workspace", origin + pages.workspace_path(), "workspace-link"),
+            html.P(note, className="hint"),
+        ]
         if config.token():
             tools.append(html.A("Sign out", href=f"{config.prefix()}sign-out", className="button small"))
     return [html.Div([html.P(usage), html.Div(tools, className="tools")], className="row"), *link]
 
 
-def _link(address: str, kind: str, *more: html.Button) -> html.Div:
-    link = html.A(address, href=address, className=kind)
-    return html.Div([link, html.Button("Copy", className="button small copy"), *more], className="link")
+def _link(title: str, address: str, kind: str, *more: html.Button) -> html.Div:
+    """The address is not spelled out, since this page may be on a projector."""
+    copy = html.Button("Copy link", className="button small copy")
+    return html.Div([html.A(title, href=address, className=kind), copy, *more], className="link")
 
 
 def _action(label: str, action: str, item: str, question: str = "") -> html.Button:
@@ -108,8 +114,13 @@ def _data(**values: str) -> dict[str, Any]:
     return {f"data-{name}": value for name, value in values.items()}
 
 
-def _facts(created: float, size: int) -> html.Span:
-    return html.Span(f"{_ago(time.time() - created)} · {_bytes(size)}", className="hint facts")
+def _method(run: Run) -> list[str]:
+    """Runs on one table share its name, and mostly differ in this."""
+    return [METHODS[name].title] if (name := run.settings.get("method")) in METHODS else []
+
+
+def _facts(created: float, size: int, *first: str) -> html.Span:
+    return html.Span(" · ".join([*first, _ago(time.time() - created), _bytes(size)]), className="hint")
 
 
 def _ago(seconds: float) -> str:
