@@ -14,9 +14,11 @@ from topoviz.analysis.settings import Settings, Source
 from topoviz.density.peaks import summits
 from topoviz.errors import InputError
 from topoviz.sampling import sample_indices
+from topoviz.synthetic import uniform_noise
 
 _MOST_ROWS, _FEWEST_ROWS = 20_000, 2000
 _MOST_CELLS = 4_000_000
+_REHEARSAL = uniform_noise(n_rows=50)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,8 @@ def compare(
 
 
 def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> Entrant:
+    # A method's first use loads its compiled code, which is no part of training.
+    replace(settings, shape=(3, 3), stop="full", epochs=2, options={}).build_map().fit(_REHEARSAL)
     times = []
 
     def note_time(*_: object) -> None:
@@ -66,7 +70,7 @@ def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> En
 
 
 def agreement(first: Any, second: Any) -> float:
-    """The adjusted Rand index of two labellings of the rows: 1 if alike, about 0 by chance. Gaps are left out."""
+    """The adjusted Rand index of two labellings: 1 if alike, about 0 by chance. Gaps are left out."""
     from sklearn.metrics import adjusted_rand_score  # slow to import
 
     codes = np.array([pd.factorize(each)[0] for each in (first, second)])

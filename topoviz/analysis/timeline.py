@@ -140,7 +140,7 @@ def _measures(frame: TopographicMap, moment: Moment, seen: Problem) -> dict[str,
 
 
 def _held_out(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[dict[str, float]]:
-    """The map itself has seen every row. So a twin follows the same plan without some, and is tried on them."""
+    """The map has seen every row. So a twin follows the same plan without some, and is tried on them."""
     X, space = sample_rows(X, max(_TWIN_CELLS // X.shape[1], 1000)), fitted.space_
     kept, held = rules.split(len(X), fitted.seed_)
     training, unseen = X[kept], space.encode(X[sample_rows(held, _MOST_HELD_OUT)])

@@ -77,7 +77,7 @@ def _axis(slide: Image.Image, film: Film, frame: int, top: float) -> None:
     for words, at, lane in mark_lanes(film):
         x, y = left + width * at / last, top - _LANE * lane
         rule(x, y, x, HEIGHT - 20, FAINT)
-        _write(slide, x - at / last * _font(15).getlength(words) / _FINER, y - _LANE, words, 15, MUTED)
+        _write(slide, x, y - _LANE, words, 15, MUTED, "ra" if at > 0.9 * last else "ma")
     rule(left + width * frame / last, top, left + width * frame / last, HEIGHT - 14, INK, 2)
 
 

@@ -33,7 +33,7 @@ PICTURES = {
     "dens": Picture("Density (DENS)", "Darker is denser.", views.density),
     "labels": Picture(
         "Peaks (HC-labels)",
-        "Rings are raw peaks. All that climbs to one has the colour of its commonest label, or else of its group.",
+        "Rings are raw peaks. Colours are labels, or groups if there is no label column.",
         _labelled_peaks,
     ),
     "hc": Picture(
@@ -79,7 +79,7 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
     peaks, tentative = str(len(found.peaks_)), int(found.tentative_.sum())
     if truth:
         true, n_modes = truth
-        peaks += f": {true.sum()} of {n_modes} true, {(~true).sum()} false"
+        peaks = f"{true.sum()} of {n_modes} true, {(~true).sum()} false"
     final = fitted.history_.runs[-1]
     column = {
         "Stopped at": f"range {final.ranges[-1]:.2f}" if final.ranges else f"epoch {len(final.dataload_sd)}",

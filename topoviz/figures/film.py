@@ -73,6 +73,7 @@ class Film(TypedDict):
     epochs: NotRequired[list[int]]  # each frame's number in a link, if some were skipped
     tracks: NotRequired[list[Track]]
     marks: NotRequired[dict[str, int]]  # words, and the frame that they point to
+    marks_title: NotRequired[str]
     stop: NotRequired[int]  # the frames after this one are shaded
     opening: NotRequired[int]  # the frame shown first, if not the last
 
@@ -171,8 +172,8 @@ def mark_lanes(film: Film) -> list[tuple[str, int, int]]:
     placed, lane_ends = [], list[float]()
     for frame in sorted(set(marks.values())):
         words = ", ".join(name for name, at in marks.items() if at == frame)
-        width = 0.03 + 0.012 * len(words)  # as a share of the axis, at its narrowest
-        start = frame / last * (1 - width)  # a label slides from right of its mark to left of it
+        width = 0.03 + 0.011 * len(words)  # as a share of the axis, at its narrowest
+        start = min(max(frame / last - width / 2, 0), 1 - width)
         lane = next((lane for lane, end in enumerate(lane_ends) if end <= start), len(lane_ends))
         lane_ends[lane : lane + 1] = [start + width]
         placed.append((words, frame, lane))

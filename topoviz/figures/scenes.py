@@ -88,7 +88,7 @@ def matrix(
     }
 
 
-def _shaded(
+def shaded(
     title: str, hint: str, lattice: Lattice, shares: np.ndarray, alive: np.ndarray, scale: str
 ) -> View:
     """Shares from 0 to 1 on a colour scale. NaN is an empty cell."""
@@ -100,14 +100,14 @@ def _shaded(
 def density(lattice: Lattice, log_density: np.ndarray, by_rank: bool) -> View:
     """NaN is a hole. All frames are shaded by rank or none is, so that the picture never jumps."""
     shares = np.array([matrices.density_shares(each, ranked=by_rank)[0] for each in log_density])
-    view = _shaded("Density", "Darker is denser.", lattice, shares, ~np.isnan(log_density), "density")
-    return view | {"term": "DENS", "scale": ("density", "sparse", "dense")}
+    view = shaded("Density", "Darker is denser.", lattice, shares, ~np.isnan(log_density), "density")
+    return view | {"term": "DENS", "scale": ("density", "sparse", "dense (rank)" if by_rank else "dense")}
 
 
 def dataloads(lattice: Lattice, loads: np.ndarray, most: float) -> View:
     """NaN is a hole. One scale, up to `most` rows, serves all frames."""
     shares = np.where(loads > 0, loads / most, np.nan)
-    view = _shaded("Dataloads", "Rows that each neuron wins.", lattice, shares, ~np.isnan(loads), "load")
+    view = shaded("Dataloads", "Rows that each neuron wins.", lattice, shares, ~np.isnan(loads), "load")
     return view | {"term": "DL", "scale": ("load", "1", f"{most:,.0f}+")}
 
 

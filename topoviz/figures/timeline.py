@@ -46,6 +46,7 @@ def timeline_film(analysis: Analysis, progress: Callable[[float], None] = lambda
         "epochs": epochs,
         "tracks": _tracks(timeline.measures, fit_from=min(timeline.stops.values()) // 2),
         "marks": marks | ({} if result == timeline.stops.get(str(fitted.stop)) else {"Result": result}),
+        "marks_title": "Where each rule would stop",
         "stop": stop,
         "opening": result,
     }
@@ -98,7 +99,7 @@ def _caption(timeline: Timeline, frame: int, result: int) -> str:
         )
     epochs = timeline.moments[frame].epoch - timeline.moments[result].epoch
     return (
-        f"{count(abs(epochs), 'epoch')} {'after' if epochs > 0 else 'before'} the result: {peaks} against its "
+        f"{count(abs(epochs), 'epoch')} {'after' if epochs > 0 else 'before'} the result: {peaks}, against "
         f"{then['peaks']:.0f}. The error is {change(now['quantisation_error'], then['quantisation_error'])} "
         f"on training rows, and {change(now['held_out_error'], then['held_out_error'])} on held-out rows."
     )

@@ -146,7 +146,7 @@ def register(app: Dash) -> None:
         if not _WAITING.done(job := contest.job(), polls):
             return no_update, no_update
         result = job.result()
-        invitation = f"Every map is of the same {result['rows']}. Click a neuron to see where its rows lie in the others."
+        invitation = f"Maps of the same {result['rows']}. Click a neuron to find its rows in the others."
         bar = [
             html.P(invitation, id="compare-finding", role="status"),
             html.Div(_link(contest, rows), className="tools"),

@@ -41,8 +41,9 @@ def experiment(data: str, seed: str) -> Film:
     return {
         "rows": shown,
         "captions": [
-            f"Dead neurons, of {lattice.size}: {n_dead['som'][frame]} in the SOM, {n_dead['kmer'][frame]} in kMER. "
-            f"Their loads have an SD of {spreads['som'][frame]:.1f} and {spreads['kmer'][frame]:.1f} rows; "
+            f"Of {lattice.size} neurons, the SOM leaves {n_dead['som'][frame]} dead and kMER "
+            f"{n_dead['kmer'][frame]}. "
+            f"The loads have an SD of {spreads['som'][frame]:.1f} and {spreads['kmer'][frame]:.1f} rows; "
             f"an equiprobable map's would be {by_chance:.1f}."
             for frame in range(len(frames))
         ],
@@ -64,6 +65,6 @@ LESSON = Lesson(
         "neuron to a median, which stays among the rows.",
         "Drag back through the training and compare the two.",
     ),
-    (Control("data", "Data", {name: name for name in ("7M-5D", "3M-2D", "5M-50D")}), seeds("Sample")),
+    (Control("data", "Data", {name: name for name in ("3M-2D", "7M-5D", "5M-50D")}), seeds("Sample")),
     experiment,
 )

@@ -1,5 +1,7 @@
 """Lesson 7: from the same random start, a chain that is whole at once and one that grows."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -40,7 +42,7 @@ def _verdict(count: int) -> str:
 
 def experiment(method: str, seed: str) -> Film:
     rows, along = synthetic.noisy_curve()
-    runs, counts = {}, {}
+    runs, counts, errors = {}, {}, {}
     for grow in (False, True):
         nets = list[tuple[Lattice, np.ndarray]]()
         options = {"grow": grow, "start": "random"}
@@ -48,6 +50,7 @@ def experiment(method: str, seed: str) -> Film:
         fitted.fit(rows, observer=lambda progress, nets=nets: nets.append(progress.net()))
         runs[grow] = nets
         counts[grow] = [turns(along[cdist(net, rows).argmin(axis=1)]) for _, net in nets]
+        errors[grow] = [cdist(rows, net).min(axis=1).mean() for _, net in nets]
     box = scenes.box_around(rows, [net for nets in runs.values() for _, net in nets])
 
     def view(title: str, hint: str, grow: bool, colour: str) -> View:
@@ -61,7 +64,10 @@ def experiment(method: str, seed: str) -> Film:
         view("Whole at once", f"All {_NEURONS} neurons from the first epoch.", False, GROUPS[1]),
         view("Growing", "Starts with 2 neurons.", True, ACCENT),
     ]
-    series = [("whole", GROUPS[1], counts[False]), ("growing", ACCENT, counts[True])]
+
+    def series(values: Mapping[bool, object]) -> list[tuple[str, str, object]]:
+        return [("whole", GROUPS[1], values[False]), ("growing", ACCENT, values[True])]
+
     return {
         "rows": [{"title": "", "views": views}],
         "captions": [
@@ -70,7 +76,10 @@ def experiment(method: str, seed: str) -> Film:
             for whole, grown, (lattice, _) in zip(counts[False], counts[True], runs[True], strict=True)
         ],
         "clocks": clocks(fitted, range(len(runs[True]))),
-        "tracks": [track("Turns back", series, reading="{:.0f}".format, from_zero=True)],
+        "tracks": [
+            track("Turns back", series(counts), reading="{:.0f}".format, from_zero=True),
+            track("Quantisation error", series(errors), reading="{:.2f}".format, from_zero=True),
+        ],
     }
 
 

@@ -5,15 +5,16 @@ import numpy as np
 from topoviz.analysis.timeline import Moment
 from topoviz.datasets import DATASETS
 from topoviz.distances import nearest_rows
-from topoviz.figures import matrices, scenes
-from topoviz.figures.film import Film, Row, lines
+from topoviz.figures import scenes
+from topoviz.figures.film import Film, Row, View, lines
 from topoviz.figures.palette import INK, group_colour
-from topoviz.figures.plane import Plane
-from topoviz.sampling import sample_indices
+from topoviz.lattice import Lattice
+from topoviz.mixture import KernelMixture
 from topoviz.tables import Preparation
 from topoviz.tables.wording import count
 from topoviz.web.learn.lesson import Control, Lesson, methods, untrained
 
+_WIDEST = 1.5  # the colour scale ends at this many times the median width
 _TURN = np.r_[np.linspace(0, 2 * np.pi, 25), np.nan]
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
@@ -29,35 +30,47 @@ def _labelled_rows(data: str) -> tuple[np.ndarray, np.ndarray]:
     return centres[labels] + spreads[labels] * np.random.default_rng(0).standard_normal((2000, 2)), labels
 
 
+def _kernels(rows: np.ndarray, labels: np.ndarray, mixture: KernelMixture, lattice: Lattice) -> View:
+    """Circles among the rows where those lie in a plane, or else a shade for each width."""
+    widths = mixture.widths
+    if rows.shape[1] > 2:
+        shares = np.log(widths / np.median(widths)) / np.log(_WIDEST**2) + 0.5
+        view = scenes.shaded(
+            "Kernel widths", "Darker is broader.", lattice, shares[None], mixture.alive, "distance"
+        )
+        return view | {"scale": ("distance", "narrow", "broad")}
+    box = scenes.box_around(rows, [mixture.centres])
+    circles = box.place((mixture.centres[:, None] + widths[:, None, None] * _CIRCLE).reshape(-1, 2))
+    strokes = [*scenes.data_rows(box, rows[:1000], labels[:1000]), lines([circles], INK, 0.7, 0.6)]
+    return scenes.picture("Kernels", "One circle a neuron, out to one SD.", box, strokes)
+
+
 def experiment(data: str, method: str) -> Film:
     rows, labels = _labelled_rows(data)
-    fitted, plane, drawn = untrained(method).fit(rows), Plane.of(rows), sample_indices(len(rows), 1000)
-    lattice, centres, points = fitted.lattice_, plane.project(fitted.weights_), plane.project(rows[drawn])
-    box, n_labels = scenes.box_around(points, [centres]), labels.max() + 1
+    fitted, n_labels, noun = (
+        untrained(method).fit(rows),
+        labels.max() + 1,
+        "digit" if data == "mfeat" else "group",
+    )
+    lattice = fitted.lattice_
     neuron_labels = labels[nearest_rows(fitted.space_.encode(rows), fitted.state_.weights, 1)[0][:, 0]]
-    noun = "digits" if data == "mfeat" else "groups"
+    legend = {str(label): group_colour(label) for label in range(n_labels)} if data == "mfeat" else {}
     shown, findings = list[Row](), []
     for kernel in ("variable", "fixed"):
         moment = Moment.of(fitted, rows, None, kernel)
         first = moment.peaks[np.unique(neuron_labels[moment.peaks], return_index=True)[1]]
         further = np.setdiff1d(moment.peaks, first)
-        circles = centres[:, None] + fitted.mixture(rows, kernel).widths[:, None, None] * _CIRCLE
-        strokes = [
-            *scenes.data_rows(box, points, labels[drawn]),
-            lines([box.place(circles.reshape(-1, 2))], INK, 0.7, 0.6),
-        ]
-        kernels = scenes.picture("Kernels", "One circle a neuron, out to one SD.", box, strokes)
-        if data == "mfeat":
-            kernels["legend"] = {str(digit): group_colour(digit) for digit in range(n_labels)}
-        peaks = {f"first in its {noun[:-1]}": [first], "further": [further]}
+        peaks = scenes.climbing(
+            lattice, [moment.uphill], neuron_labels, {"": [first], "further": [further]}, [fitted.alive_]
+        )
         views = [
-            kernels,
-            scenes.density(lattice, moment.log_density[None], matrices.density_shares(moment.log_density)[1]),
-            scenes.climbing(lattice, [moment.uphill], neuron_labels, peaks, [fitted.alive_]),
+            _kernels(rows, labels, fitted.mixture(rows, kernel), lattice),
+            scenes.density(lattice, moment.log_density[None], by_rank=True),
+            peaks | {"hint": f"Orange marks a further peak in one {noun}.", "legend": legend},
         ]
         shown.append({"title": f"{kernel.title()} kernels", "views": views})
         findings.append(
-            f"{kernel.title()} kernels put a peak in {len(first)} of the {n_labels} {noun}, "
+            f"{kernel.title()} kernels find {len(first)} of the {n_labels} {noun}s, "
             f"with {count(len(further), 'further peak')}."
         )
     return {"rows": shown, "captions": [" ".join(findings)]}
@@ -71,7 +84,7 @@ LESSON = Lesson(
         "map; only the kernels differ.",
         "A variable kernel is as wide as the distance to its nearest rows: narrow in a crowd, broad where "
         "rows are few. Fixed kernels have one width, which has to serve for both.",
-        "A good estimate has one peak in each colour.",
+        "A good estimate has one peak for each true group.",
     ),
     (
         Control("data", "Data", {"mfeat": "Digits (Mfeat)", "uneven": "Tight and broad"}),

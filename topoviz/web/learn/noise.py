@@ -48,23 +48,22 @@ def experiment(data: str, seed: str) -> Film:
     cut = found.regroup(min(max(found.n_groups_, 2), found.max_groups_))
     valleys, sides = cut.valleys(rows), [f"Side {number + 1}" for number in range(cut.n_groups_)]
     test: View = {
-        "title": "2. The test",
+        "title": "The test: do the rows thin out at a cut?",
         "hint": valleys[0].sentence if valleys else "",
         "figures": [evidence.valley(valleys[0], sides) if valleys else message("There is no cut to test.")],
     }
     views = [
         coloured(
-            "1. Raw peaks",
+            "Raw peaks",
             "Each row in the colour of the peak it climbs to.",
             basins,
             found.peaks_,
             "raw peak",
         ),
-        test,
-        coloured("3. Tested groups", "What the evidence supports.", found.labels_, found.modes_, "mode"),
+        coloured("Tested groups", "What the evidence supports.", found.labels_, found.modes_, "mode"),
     ]
     caption = f"{_TRUTHS[data]} Hill climbing finds {count(len(found.peaks_), 'peak')}. {found.verdict_}"
-    return {"rows": [{"title": "", "views": views}], "captions": [caption]}
+    return {"rows": [{"title": "", "views": views}, {"title": "", "views": [test]}], "captions": [caption]}
 
 
 LESSON = Lesson(

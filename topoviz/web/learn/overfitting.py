@@ -32,8 +32,9 @@ def experiment(method: str, seed: str) -> Film:
         found = f"finds {len(true[frame])} of the 2 modes, and {count(len(false[frame]), 'false peak')}"
         if frame == stop:
             return f"UDL stops here. The map {found}."
+        when = "Past" if frame > stop else "Before"
         return (
-            f"{'Past' if frame > stop else 'Before'} the UDL stop, the error is {change(errors[frame], errors[stop])}. "
+            f"{when} the UDL stop, the error is {change(errors[frame], errors[stop])}. "
             f"The map {found}, against {len(false[stop]) or 'none'} at the stop."
         )
 
@@ -42,7 +43,7 @@ def experiment(method: str, seed: str) -> Film:
     return {
         "rows": [
             {"title": "Stopped by UDL", "views": [still(view, stop) for view in views]},
-            {"title": "Trained on", "views": [view | {"hint": ""} for view in views]},
+            {"title": "Trained on", "views": views},
         ],
         "captions": [caption(frame) for frame in range(len(epochs))],
         "clocks": clocks(fitted, epochs),

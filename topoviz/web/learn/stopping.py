@@ -15,7 +15,7 @@ from topoviz.figures.net import MOST_ROWS
 from topoviz.figures.palette import ACCENT
 from topoviz.figures.plane import Plane
 from topoviz.training.history import History
-from topoviz.training.udl import KNEE
+from topoviz.training.udl import KNEE, knee_level
 from topoviz.web.learn.lesson import Control, Lesson, methods, untrained
 
 
@@ -37,6 +37,22 @@ def _curve(history: History, run: int, epoch: int) -> Figure:
         "range": [math.log10(1.1 * max(ranges)), math.log10(min(ranges))],
     }
     drawn["layout"]["yaxis"]["range"] = [0, 1.05 * highest]
+    if run > 1 or (run == 1 and over):
+        level = knee_level(np.array(history.runs[1].dataload_sd))[1]
+        line = {"color": ACCENT, "width": 1, "dash": "dash"}
+        label = {"text": f"{KNEE:.0%} of the fall", "textposition": "end", "font": {"color": ACCENT}}
+        drawn["layout"]["shapes"].append(
+            {
+                "type": "line",
+                "xref": "paper",
+                "x0": 0,
+                "x1": 1,
+                "y0": level,
+                "y1": level,
+                "line": line,
+                "label": label,
+            }
+        )
     return drawn
 
 

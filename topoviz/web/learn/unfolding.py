@@ -22,10 +22,10 @@ _CORNER_COLOURS = np.array([[[47, 127, 201], [0, 170, 120]], [[200, 70, 150], [2
 
 def _example(points: str) -> np.ndarray:
     rng = np.random.default_rng(0)
-    along, scatter = rng.random(600), rng.standard_normal((600, 2))
-    if points == "blobs":
-        return np.array([[250, 700], [520, 240], [770, 680]])[(3 * along).astype(int)] + 70 * scatter
-    turns, radius = (1, 370) if points == "ring" else (1.6, 90 + 370 * along)
+    if points == "triangle":
+        return rng.dirichlet(np.ones(3), 1200) @ [[40, 920], [500, 50], [960, 920]]
+    along, scatter = rng.random(800), rng.standard_normal((800, 2))
+    turns, radius = (1, 400) if points == "ring" else (1.6, 90 + 370 * along)
     angle = 2 * np.pi * turns * along
     return 500 + (radius * np.array([np.cos(angle), np.sin(angle)])).T + 24 * scatter
 
@@ -94,7 +94,9 @@ LESSON = Lesson(
         "Press Play, or draw points of your own.",
     ),
     (
-        Control("points", "Points", {"ring": "Ring", "blobs": "Blobs", "spiral": "Spiral", OWN: "Your own"}),
+        Control(
+            "points", "Points", {"triangle": "Triangle", "ring": "Ring", "spiral": "Spiral", OWN: "Yours"}
+        ),
         Control("net", "Net", {"sheet": "Sheet", "chain": "Chain"}),
     ),
     experiment,

@@ -70,8 +70,9 @@ def register(app: Dash) -> None:
     player.register(app)
     _ANIMATION.register(app, lambda shown: _job(animate_run, shown_run(shown)), ids.RUN)
     app.clientside_callback(
-        f"(clicks) => {{ if (clicks) topovizFilm.keepTraining('{ids.TAB}') }}",
+        f"() => {{ topovizFilm.keepTraining('{ids.TAB}') }}",
         Input("keep-training", "n_clicks"),
+        prevent_initial_call=True,
     )
     app.clientside_callback(
         "(clicks) => clicks ? Number(document.querySelector('#film').dataset.frame) : dash_clientside.no_update",

@@ -87,14 +87,21 @@ def _axis(film: Film) -> html.Div:
     ]
     over = [
         html.Div(className="film-beyond", style={"--at": film.get("stop", last) / last}),
-        *(html.Div(className="film-rule", style={"--at": frame / last}) for _, frame, _ in lanes),
+        *(
+            html.Div(className="film-rule", style={"--at": frame / last, "--lane": lane})
+            for _, frame, lane in lanes
+        ),
         html.Div(className="film-cursor"),
         html.Div(className="scrubber"),
     ]
     n_lanes = max((lane + 1 for *_, lane in lanes), default=0)
     return html.Div(
         [
-            html.Div(marks, className="film-marks", style={"--lanes": n_lanes}),
+            html.Div(
+                [html.Span(film.get("marks_title"), className="hint"), *marks],
+                className="film-marks",
+                style={"--lanes": n_lanes},
+            ),
             html.Div(
                 [*map(_track, film["tracks"]), html.Div(over, className="film-over")], className="tracks"
             ),
