@@ -119,6 +119,9 @@ def test_the_bounded_forms_resist_a_skewed_tail(form):
 
 
 @pytest.mark.parametrize("method", LATENT)
-def test_wild_rows_are_counted_in_plain_sight(method):
-    assert "2 rows lie far" in method().fit(np.vstack([X, [[1e4, 0], [0, -1e6]]])).stop_reason_
-    assert "far" not in method().fit(X).stop_reason_
+def test_wild_rows_leave_the_sheet_alone_and_are_counted_in_plain_sight(method):
+    clean, spoiled = (method((8, 8), random_state=0).fit(rows) for rows in (X, [*X, [9999, 0], [0, -999]]))
+    errors = [cdist(X, fitted.weights_).min(axis=1).mean() for fitted in (clean, spoiled)]
+    assert errors[1] == pytest.approx(errors[0], rel=0.05)
+    assert "2 far-out rows" in spoiled.stop_reason_ and "far-out" not in clean.stop_reason_
+    assert spoiled.dataloads_.sum() == len(X) + 2

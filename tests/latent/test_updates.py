@@ -34,7 +34,7 @@ def begin(case, gaps=False):
 
 
 def assert_same_net(model, expected):
-    np.testing.assert_allclose(model.prototypes() - model.spread.mean, expected, atol=2e-3)
+    np.testing.assert_allclose(model.prototypes - model.spread.mean, expected, atol=2e-3)
 
 
 def normalised(values):

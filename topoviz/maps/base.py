@@ -20,6 +20,7 @@ from topoviz.errors import InputError
 from topoviz.lattice import Lattice, suggest_shape
 from topoviz.maps import method_of
 from topoviz.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
+from topoviz.outliers import drawn_in
 from topoviz.sampling import sample_rows
 from topoviz.space import Space
 from topoviz.training import rules, udl
@@ -57,6 +58,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     _n_features_out = 2
     _knee = udl.KNEE
+    _tame = staticmethod(drawn_in)
     _linear = False  # see `Trainer.linear`
 
     @abstractmethod
@@ -107,7 +109,15 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         # The other rules score densities, which depend on the number of columns.
         monitored, linear = self.stop != "full", self._linear and self.stop not in rules.RULES
         return Trainer(
-            self._start, self._epoch, self.schedule_, problem, self.space_, monitored, linear, observer
+            self._start,
+            self._epoch,
+            self.schedule_,
+            problem,
+            self.space_,
+            monitored,
+            linear,
+            self._tame,
+            observer,
         )
 
     def _plan(self, trainer: Trainer) -> Plan:

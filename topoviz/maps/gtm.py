@@ -36,18 +36,18 @@ class GTM(LatentMap):
         return gaussian(1 / sharpness)
 
     def _update(self, model: Model, problem: Problem, progress: float) -> Model:
-        spread, before, width = model.spread, model.prototypes(), problem.rows.shape[1]
+        spread, (n_rows, width) = model.spread, problem.rows.shape
         variance = model.error / width
-        found = gather(problem.rows, before, gaussian(variance), horizon=spread.horizon)
+        found = gather(problem.rows, model.prototypes, gaussian(variance))
         # Solved for the change in W, which is small, so that float32 sums lose nothing of W itself.
         ridge = self.alpha * variance / spread.per_column
         change = model.solve(found.totals, ridge, model.phi.T @ found.pulls - ridge * model.coefficients)
         moves = model.phi @ change
         # The error about the new prototypes follows from that about the old. A gap brings the old variance.
-        error = found.error + (found.rows - found.whole_rows) * model.error
+        error = found.error + (n_rows - found.whole_rows) * model.error
         error += np.vdot(moves, found.totals[:, None] * moves - 2 * found.pulls)
-        model = model.after(found, error / found.rows, change)
-        return replace(model, sharpness=width / model.error)
+        error = max(error / n_rows, spread.least_error)
+        return replace(model, coefficients=model.coefficients + change, error=error, sharpness=width / error)
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Each row's log density under the model itself."""

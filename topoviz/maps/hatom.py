@@ -42,12 +42,12 @@ class MeansMap(LatentMap, ABC):
 
     def _update(self, model: Model, problem: Problem, progress: float) -> Model:
         power = self.power or suggest_power(problem.rows.shape[1])
-        points = model.prototypes() if model.free is None else model.free
+        points = model.prototypes if model.free is None else model.free
         weigh = self._weigh_rows(power, model.error)
-        found = gather(problem.rows, points, weigh, horizon=model.spread.horizon)
+        found = gather(problem.rows, points, weigh)
         points = points + found.steps
         free = points if self.driven == "data" else None
-        return replace(model.after(found, found.mean_error), sharpness=power, free=free).through(points)
+        return replace(model.through(points), error=found.mean_error, sharpness=power, free=free)
 
 
 @dataclass(repr=False, eq=False)

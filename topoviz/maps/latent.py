@@ -17,6 +17,7 @@ from topoviz.maps.growth import grown_so_far
 from topoviz.maps.latent_model import Model
 from topoviz.maps.pulls import over_blocks
 from topoviz.maps.row_weights import Block, Weigh
+from topoviz.outliers import left_out
 from topoviz.training.loop import Frame, Problem, State
 from topoviz.training.schedule import Schedule, Step
 from topoviz.training.trainer import Observer
@@ -39,7 +40,8 @@ class LatentMap(TopographicMap, ABC):
 
     grow = False  # a parameter of the methods that can
     _knee = 0.95  # these curves fall at once, so the knee lies nearer the floor than a cooling map's
-    _remedy = "Check the table for wild values."
+    _tame = staticmethod(left_out)
+    _remedy = "Try another method."
 
     @abstractmethod
     def _update(self, model: Model, problem: Problem, progress: float) -> Model:
@@ -69,9 +71,6 @@ class LatentMap(TopographicMap, ABC):
         if not spread >= _COLLAPSED:
             del self.weights_
             raise InputError(f"The map collapsed to a point, so it shows nothing. {self._remedy}")
-        if wild := round(self.state_.memory.wild_rows):
-            rows = "1 row lies" if wild == 1 else f"{wild:,} rows lie"
-            self.stop_reason_ += f" {rows} far from the whole net, and had less say in its shape."
         return self
 
     def responsibilities(self, X: Any) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -11,12 +12,10 @@ from topoviz.lattice import Lattice
 from topoviz.maps.basis import basis_matrix
 from topoviz.maps.growth import resampled
 from topoviz.maps.kohonen import principal_sheet
-from topoviz.maps.pulls import Pulls
 from topoviz.principal import principal_axes
 from topoviz.sampling import sample_rows
 from topoviz.training.loop import Problem, State
 
-_HORIZON = 5  # in radii of the table: a row further than this from the whole net is wild
 DELTA = 0.003
 # With few rows the sheet can pass through them all, and the kernels would narrow without end.
 _LEAST_ERROR = 1e-8
@@ -30,21 +29,22 @@ class Spread:
     first: float  # the variance along the widest axis
     on_sheet: float  # along the axes that the lattice starts on
     total: float
-    horizon: float  # a squared distance
 
     @classmethod
     def of(cls, problem: Problem) -> Spread:
         mean, _, spreads = principal_axes(problem.rows, seed=problem.seed)
         offsets = sample_rows(problem.rows, 2000, problem.seed) - mean.astype(np.float32)
-        squared = np.nanmean(np.square(offsets), axis=1, dtype=float) * len(mean)
         variances = spreads**2
-        horizon = _HORIZON**2 * max(np.quantile(squared, 0.9), variances.sum())
-        total = max(squared[squared <= horizon].mean(), variances.sum())
-        return cls(mean, variances[0], variances[: 2 - problem.lattice.is_chain].sum(), total, horizon)
+        total = max(float(np.nanmean(np.square(offsets), dtype=float)) * len(mean), variances.sum())
+        return cls(mean, variances[0], variances[: 2 - problem.lattice.is_chain].sum(), total)
 
     @property
     def per_column(self) -> float:
         return self.total / len(self.mean)
+
+    @property
+    def least_error(self) -> float:
+        return _LEAST_ERROR * self.total
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,6 @@ class Model:
     coefficients: np.ndarray  # W
     error: float  # a row's mean squared error; for GTM, d / beta
     sharpness: float = 0.0  # the number that shapes the row weights: beta, gamma, a reach or a power
-    wild_rows: float = 0  # how many rows the last pass found past the horizon
     alive: np.ndarray | None = None
     free: np.ndarray | None = None  # data-driven HaToM's prototypes, off the sheet
 
@@ -66,13 +65,9 @@ class Model:
     def first(cls, problem: Problem, bases: int, at_random: bool) -> Model:
         """A sheet along the principal axes, or through random rows."""
         spread, whole = Spread.of(problem), problem.lattice
-        if spread.first < 1e-10:  # nearly all rows are the same, and the rest were taken for wild
-            problem = replace(problem, rows=np.unique(problem.rows, axis=0))
-            spread = Spread.of(problem)
         if at_random:
             drawn = np.random.default_rng(problem.seed).choice(problem.rows, whole.size)
-            usable = (drawn - spread.mean) ** 2 <= spread.horizon  # neither a gap nor wild
-            points = np.where(usable, drawn, spread.mean)
+            points = np.where(np.isnan(drawn), spread.mean, drawn)
         else:
             points = principal_sheet(problem)
         # Kernels start wide enough for what the sheet leaves out, and for half the step between its points.
@@ -84,9 +79,14 @@ class Model:
     def phi(self) -> np.ndarray:
         return basis_matrix(self.net, self.whole, self.bases)
 
-    def prototypes(self, net: Lattice | None = None) -> np.ndarray:
-        phi = basis_matrix(net or self.net, self.whole, self.bases)
-        return (self.spread.mean + phi @ self.coefficients).astype(np.float32)
+    @cached_property
+    def prototypes(self) -> np.ndarray:
+        return self._points_of(self.net)
+
+    def _points_of(self, net: Lattice) -> np.ndarray:
+        points = basis_matrix(net, self.whole, self.bases) @ self.coefficients
+        points += self.spread.mean
+        return points.astype(np.float32)
 
     def solve(self, totals: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
         """(Phi' G Phi + ridge I)^-1 right, where G has the `totals` on its diagonal."""
@@ -100,20 +100,17 @@ class Model:
         right = self.phi.T @ (points - self.spread.mean)
         return replace(self, coefficients=self.solve(np.ones(len(points)), DELTA, right))
 
-    def after(self, found: Pulls, error: float, change: np.ndarray | float = 0) -> Model:
-        """The model once a pass has `found` its pulls, and W has taken this `change`."""
-        error = max(error, _LEAST_ERROR * self.spread.total)
-        return replace(self, coefficients=self.coefficients + change, error=error, wild_rows=found.wild_rows)
-
     def on(self, net: Lattice) -> Model:
         """The same sheet with more latent points, or at the start with fewer."""
         if net == self.net:
             return self
         # A few points say little about W between them, so it is first fitted to the straight lines.
-        points = resampled(self.prototypes(), self.net, net)
+        points = resampled(self.prototypes, self.net, net)
         return replace(self, net=net, free=None).through(points)
 
     def state(self) -> State:
-        grown = None if self.net == self.whole else (self.net, self.prototypes())
+        grown = None if self.net == self.whole else (self.net, self.prototypes)
         extras = {"coefficients": self.coefficients, "bases": self.bases, "sharpness": self.sharpness}
-        return State(self.prototypes(self.whole), self.alive, grown, extras, self)
+        return State(
+            self._points_of(self.whole) if grown else self.prototypes, self.alive, grown, extras, self
+        )

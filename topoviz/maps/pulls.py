@@ -23,9 +23,7 @@ class Pulls(NamedTuple):
     totals: np.ndarray  # (prototypes,): sum r
     pulls: np.ndarray  # (prototypes, d): sum r (x - m). A gap pulls nowhere.
     error: float  # the sum of squared errors over the values present
-    rows: float  # how many rows were counted
-    whole_rows: float  # the values present in them, in rows
-    wild_rows: float  # how many lay past the horizon
+    whole_rows: float  # how many values are present, in rows
 
     @property
     def mean_error(self) -> float:
@@ -67,27 +65,20 @@ def gather(
     prototypes: np.ndarray,
     weigh: Weigh,
     alive: np.ndarray | None = None,
-    horizon: float = math.inf,
     softness: float = math.inf,
 ) -> Pulls:
     """Weigh every row and sum its pulls.
 
-    A row whose squared distance to every prototype is past the `horizon` fades out, since one wild
-    value would otherwise drag the whole net away. With a finite `softness`, a row pulls by
-    tanh((x - m) / softness) in place of x - m; at 0, by the sign.
+    With a finite `softness`, a row pulls by tanh((x - m) / softness) in place of x - m; at 0, by the sign.
     """
     across = np.ascontiguousarray(_padded(prototypes).T, np.float32)
 
     def of_block(some: np.ndarray, block: Block) -> tuple[np.ndarray, ...]:
         factors, errors = weigh(block)
-        counted = np.minimum(horizon / np.maximum(block.least, 1e-30, dtype=float), 1) ** 2
-        totals, pulls = _sum_pulls(
-            some, across, block.table, (factors * counted).astype(np.float32), softness
-        )
-        values = counted * block.present
-        return totals, pulls, np.array([values @ errors, counted.sum(), values.sum(), (counted < 1).sum()])
+        totals, pulls = _sum_pulls(some, across, block.table, factors, softness)
+        return totals, pulls, np.array([block.present @ errors, block.present.sum()])
 
-    sums = np.zeros(across.shape[1]), np.zeros(across.shape), np.zeros(4)
+    sums = np.zeros(across.shape[1]), np.zeros(across.shape), np.zeros(2)
     for parts in over_blocks(of_block, rows, prototypes, alive):
         for total, part in zip(sums, parts, strict=True):
             total += part

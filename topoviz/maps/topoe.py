@@ -49,20 +49,21 @@ class ToPoE(LatentMap):
         unit = spread.per_column**0.5
         softness = {"squared": np.inf, "l1": 0.0, "tanh": unit}[self.form]
         weigh = self._weigh(sharpness)
-        found = gather(problem.rows, model.prototypes(), weigh, model.alive, spread.horizon, softness)
+        found = gather(problem.rows, model.prototypes, weigh, model.alive, softness)
         pulls = found.pulls
         if self.form == "tanh":
             pulls = pulls * unit
         elif self.form == "l1":
             # A sign has no size. A step longer than the usual error would overshoot the median.
             pulls = pulls * np.minimum(problem.column_spreads, residual**0.5)
-        change = model.solve(found.totals, found.rows / RATE, model.phi.T @ pulls)
-        model = replace(model.after(found, found.mean_error, change), sharpness=sharpness)
+        change = model.solve(found.totals, len(problem.rows) / RATE, model.phi.T @ pulls)
+        error = max(found.mean_error, spread.least_error)
+        model = replace(model, coefficients=model.coefficients + change, error=error, sharpness=sharpness)
         unfolded = progress >= self._schedule(model.whole).unfolding
         return _pruned(model, problem) if self.prune and unfolded else model
 
 
 def _pruned(model: Model, problem: Problem) -> Model:
-    winners = nearest(problem.rows, model.prototypes(), model.alive)[0]
+    winners = nearest(problem.rows, model.prototypes, model.alive)[0]
     alive = np.bincount(winners, minlength=model.whole.size) > 0
     return replace(model, alive=alive) if alive.sum() >= 2 else model

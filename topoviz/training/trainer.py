@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from topoviz.lattice import Lattice
-from topoviz.outliers import drawn_in
 from topoviz.parallel import single_threaded_blas
 from topoviz.sampling import sample_rows
 from topoviz.space import Space
@@ -58,10 +57,11 @@ class Trainer:
     space: Space
     monitored: bool  # False trains straight through on every row, with no ordering phase
     linear: bool  # the weights are combinations of rows, whichever way the axes are turned
+    tame: Callable[[np.ndarray], tuple[np.ndarray, str]]  # one of the functions in `outliers`
     observer: Observer | None = None
 
     def __post_init__(self) -> None:
-        rows, self._n_wild = drawn_in(self.problem.rows)
+        rows, self._wild_note = self.tame(self.problem.rows)
         self._span = None
         if self.linear and rows.shape[1] >= 3 * len(rows) and not self.problem.has_gaps:
             with single_threaded_blas():
@@ -96,9 +96,7 @@ class Trainer:
             notes = (
                 f" Monitoring used a sample of {self.history.sample_rows:,} rows{final}; every row is placed."
             )
-        if self._n_wild:
-            notes += f" Training limited the pull of {self._n_wild:,} far-out row{'s' * (self._n_wild > 1)}."
-        return notes
+        return notes + self._wild_note
 
     @cached_property
     def _ordered(self) -> State:
