@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from topoviz.analysis.settings import Source
 from topoviz.tables import Prepared
 
 _BAND_CELLS = 1_000_000
+# Each renaming or regrouping of a run is opened as a new analysis, and all of them share one table.
+_opened: WeakValueDictionary[tuple[Path, int], Data] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,11 @@ class Data:
     @classmethod
     def open(cls, folder: Path) -> Data:
         """The large parts are mapped, not read, so this is quick at any size."""
+        key = folder.resolve(), (folder / "data.zip").stat().st_mtime_ns
+        return _opened.get(key) or _opened.setdefault(key, cls._read(folder))
+
+    @classmethod
+    def _read(cls, folder: Path) -> Data:
         with reading_archive(folder / "data.zip", "This run's data") as (manifest, arrays):
             return cls(
                 _read_table(folder / "table", **manifest["table"]),

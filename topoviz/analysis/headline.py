@@ -19,4 +19,5 @@ def headline(finder: ModeFinder, n_rows: int, topographic_error: float) -> str:
     elif tentative:
         found += f" ({'all' if tentative == groups else f'{tentative} of them'} tentative)"
     order = next(words for most, words in _ORDER if topographic_error <= most)
-    return f"{found}. {finder.map_.stop_reason_.rstrip('.')}; the map is {order}."
+    stopped, _, more = finder.map_.stop_reason_.partition(". ")
+    return f"{found}. {stopped.rstrip('.')}; the map is {order}. {more}".rstrip()

@@ -86,8 +86,15 @@ class Model:
 
     def place(self, prepared: Prepared) -> Placements:
         matrix, fitted = prepared.matrix, self.finder.map_
-        index = np.flatnonzero(prepared.kept)
-        return Placements(index, fitted.predict(matrix), fitted.transform(matrix), *self.finder.place(matrix))
+        group, confidence, outlier = self.finder.place(matrix)
+        return Placements(
+            index=np.flatnonzero(prepared.kept).astype(np.int32),
+            neuron=fitted.predict(matrix).astype(np.int32),
+            position=fitted.transform(matrix).astype(np.float32),
+            group=group.astype(np.int32),
+            confidence=confidence.astype(np.float32),
+            outlier=outlier.astype(np.float32),
+        )
 
     def save(self, path: str | Path) -> None:
         write_blocks(Path(path), [self.to_bytes()])

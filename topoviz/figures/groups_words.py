@@ -23,7 +23,7 @@ def percent(share: float) -> str:
 
 def score(outlier: float) -> str:
     """Rounded up, so that a row that doesn't fit never shows the limit, 1, as its score."""
-    return f"{np.ceil(outlier * 100) / 100:,.2f}"
+    return f"{np.ceil(float(outlier) * 100) / 100:,.2f}"
 
 
 def size(n_rows: int, of: int) -> str:

@@ -24,7 +24,13 @@ def layout() -> html.Div:
         hint=html.Span(id="column-map-hint"),
         tools=picker,
     )
-    spread = panel(html.Span(id="column-title"), graph("column-by-group"), hint=html.Span(id="column-hint"))
+    spread = panel(
+        html.Span(id="column-title"),
+        graph("column-by-group"),
+        hint=html.Span(id="column-hint"),
+        id="column-panel",
+        className="by-group",
+    )
     return html.Div(
         [
             panel(
@@ -66,6 +72,7 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("column-map", "figure"),
         Output("column-map-hint", "children"),
+        Output("column-panel", "style"),
         Output("column-title", "children"),
         Output("column-hint", "children"),
         Output("column-by-group", "figure"),
@@ -77,8 +84,15 @@ def register(app: Dash) -> None:
         if column is None or column not in analysis.table.columns:
             return no_update
         summary = "commonest value among" if is_category(analysis, column) else "mean of"
-        hint = f"The {summary} each neuron's rows. A neuron without rows is blank."
-        return column_map(analysis, column), hint, f"{column} in each group", *by_group(analysis, column)
+        hint = f"The {summary} each neuron's rows. Blank: no rows."
+        lines = {"--groups": len(analysis.group_names)}
+        return (
+            column_map(analysis, column),
+            hint,
+            lines,
+            f"{column} in each group",
+            *by_group(analysis, column),
+        )
 
 
 def _in_order(analysis: Analysis) -> list[str]:

@@ -32,6 +32,7 @@ def layout() -> html.Div:
         graph("groups-against-label"),
         hint=html.Span(id="label-agreement"),
         id="label-panel",
+        className="by-group",
         hidden=True,
     )
     return html.Div(
@@ -41,7 +42,7 @@ def layout() -> html.Div:
             panel(
                 "Groups",
                 html.Div(id="group-cards"),
-                hint="Click a group to see it. Type over its name to rename it.",
+                hint="Click one to see it; type over its name.",
             ),
             panel(
                 html.Span("What sets it apart", id="group-title"),
@@ -140,6 +141,7 @@ def register(app: Dash) -> None:
 
     @app.callback(
         Output("label-panel", "hidden"),
+        Output("label-panel", "style"),
         Output("label-title", "children"),
         Output("label-agreement", "children"),
         Output("groups-against-label", "figure"),
@@ -148,8 +150,13 @@ def register(app: Dash) -> None:
     def against_label(shown: Stored) -> tuple[Any, ...]:
         analysis = shown_analysis(shown)
         if not (label := analysis.preparation.label):
-            return True, "", "", message()
-        return False, f"Groups against “{label}”", *by_group(analysis, label)
+            return True, {}, "", "", message()
+        return (
+            False,
+            {"--groups": len(analysis.group_names)},
+            f"Groups against “{label}”",
+            *by_group(analysis, label),
+        )
 
 
 def _card(analysis: Analysis, group: int) -> html.Div:

@@ -156,7 +156,7 @@ def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
         misfits = np.count_nonzero(~analysis.rows.fits)
         return (
             everything,
-            f"Worst fit first: {count(misfits, 'row') if misfits else 'no row'} scoring above 1",
+            f"Worst fit first ({misfits:,} above the limit of 1)",
         )
     if query["scope"] == "all" or not selection:
         return everything, f"All {count(len(everything), 'row')}"
@@ -191,6 +191,7 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
         _column(
             "outlier",
             "Outlier score",
+            width=130,
             **number,
             **worst_first,
             headerTooltip="Above 1, it doesn't fit the map",

@@ -6,7 +6,7 @@ from typing import Any
 
 from dash import html
 
-PLOT_HINT = "Median and spread of these rows (colour) and the rest (grey). Italics: not trained on."
+PLOT_HINT = "In colour, against the rest in grey. Italics: not trained on."
 
 
 def text_table(columns: Sequence[Any], rows: Sequence[Sequence[Any]]) -> html.Table:
