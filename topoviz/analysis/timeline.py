@@ -22,9 +22,10 @@ from topoviz.training.loop import Frame, Problem
 if TYPE_CHECKING:
     from topoviz.maps.base import TopographicMap
 
-_MOST_FRAMES, _FEWEST_FRAMES = 60, 12
+_MOST_FRAMES, _FEWEST_FRAMES = 80, 12
 _WORK = 1.2e10  # rows x neurons x columns, over all frames: a few seconds
 _MOST_CELLS = 4_000_000  # of the rows that are measured
+_FEWEST_ROWS = 1000
 _TWIN_CELLS = 10_000_000
 _MOST_HELD_OUT = 4000
 _MOST_DRAWN = 900  # neurons in a drawn net
@@ -113,8 +114,10 @@ class Timeline:
     ) -> Timeline:
         """Replay a map on its training rows. `project` takes weights into a plane."""
         width, lattice = X.shape[1], fitted.lattice_
-        rows = sample_rows(X, int(np.clip(_MOST_CELLS // width, 1000, MIXTURE_ROWS))).astype(np.float64)
-        affordable = _WORK / (len(rows) * lattice.size * (width + 30))
+        rows = sample_rows(X, int(np.clip(_MOST_CELLS // width, _FEWEST_ROWS, MIXTURE_ROWS))).astype(
+            np.float64
+        )
+        affordable = _WORK / (max(len(rows), _FEWEST_ROWS) * lattice.size * (width + 30))
         epochs = chosen_epochs(fitted, int(np.clip(affordable, _FEWEST_FRAMES, _MOST_FRAMES)))
         seen, drawn = Problem(fitted.space_.encode(rows), lattice, 0), drawn_net(lattice)[1]
         moments, nets, measured = list[Moment](), [], []
@@ -141,7 +144,7 @@ def _measures(frame: TopographicMap, moment: Moment, seen: Problem) -> dict[str,
 
 def _held_out(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[dict[str, float]]:
     """The map has seen every row. So a twin follows the same plan without some, and is tried on them."""
-    X, space = sample_rows(X, max(_TWIN_CELLS // X.shape[1], 1000)), fitted.space_
+    X, space = sample_rows(X, max(_TWIN_CELLS // X.shape[1], _FEWEST_ROWS)), fitted.space_
     kept, held = rules.split(len(X), fitted.seed_)
     training, unseen = X[kept], space.encode(X[sample_rows(held, _MOST_HELD_OUT)])
     seen = Problem(space.encode(sample_rows(training, MIXTURE_ROWS)), fitted.lattice_, 0)

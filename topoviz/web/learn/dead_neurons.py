@@ -65,6 +65,6 @@ LESSON = Lesson(
         "neuron to a median, which stays among the rows.",
         "Drag back through the training and compare the two.",
     ),
-    (Control("data", "Data", {name: name for name in ("3M-2D", "7M-5D", "5M-50D")}), seeds("Sample")),
+    (Control("data", "Data", {name: name for name in ("7M-5D", "3M-2D", "5M-50D")}), seeds("Sample")),
     experiment,
 )

@@ -90,9 +90,9 @@ LESSON = Lesson(
         "Both chains start from the same random place, and should end up following the curve from one end "
         "to the other.",
         "A whole chain settles wherever its parts happen to land, and no small step can undo a twist. A "
-        "chain of two can't twist, and each neuron that is added falls in line.",
+        "chain of two can't twist, and each neuron that is added usually falls in line.",
         "Press Play, then try other starts.",
     ),
-    (methods("hatom", "iktom"), seeds("Random start")),
+    (methods("topoe", "hatom", "iktom"), seeds("Random start")),
     experiment,
 )

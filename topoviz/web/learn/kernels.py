@@ -71,7 +71,7 @@ def experiment(data: str, method: str) -> Film:
         shown.append({"title": f"{kernel.title()} kernels", "views": views})
         findings.append(
             f"{kernel.title()} kernels find {len(first)} of the {n_labels} {noun}s, "
-            f"with {count(len(further), 'further peak')}."
+            f"with {count(len(further), 'further peak') if len(further) else 'no further peak'}."
         )
     return {"rows": shown, "captions": [" ".join(findings)]}
 

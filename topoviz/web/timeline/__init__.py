@@ -75,7 +75,7 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     app.clientside_callback(
-        "(clicks) => clicks ? Number(document.querySelector('#film').dataset.frame) : dash_clientside.no_update",
+        "(clicks) => clicks ? Number(document.querySelector('#film').dataset.frame) : null",
         Output("timeline-taken", "data"),
         Input("take-frame", "n_clicks"),
     )

@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from topoviz import synthetic
+from topoviz.analysis import Settings, analyse
+from topoviz.analysis.compare import agreement, compare, varied, whereabouts
+from topoviz.errors import InputError
+from topoviz.figures.comparison import PICTURES, neuron_places, pictures, scores
+
+
+def table_of(n_rows):
+    drawn = synthetic.mixture("3M-2D", 0, n_rows)
+    return pd.DataFrame(drawn.rows, columns=["a", "b"])
+
+
+def test_each_map_is_the_one_that_its_settings_give_alone():
+    table, settings = (
+        table_of(300),
+        {"one": Settings("kmer", shape=(5, 5)), "two": Settings("gtm", shape=(3, 6))},
+    )
+    entrants = compare(table, settings)
+    for name, entrant in entrants.items():
+        alone = analyse(table, settings[name])
+        np.testing.assert_array_equal(entrant.analysis.map.weights_, alone.map.weights_)
+        assert scores(entrant, entrants["one"])["Raw peaks"] == str(len(alone.finder.peaks_))
+        drawn = pictures(entrant.analysis)
+        assert [len(neuron_places(drawn[picture])) for picture in PICTURES] == [alone.lattice.size] * len(
+            PICTURES
+        )
+    assert scores(entrants["one"], entrants["one"])["Agreement with the first"] == "peaks 1.00 · modes 1.00"
+
+
+def test_all_maps_of_a_long_table_share_one_sample():
+    quick = Settings(shape=(3, 3), stop="full", epochs=2)
+    first, second = compare(table_of(30_000), {"0": quick, "1": varied(quick, seed=1)}).values()
+    assert len(first.analysis.matrix) == 20_000
+    np.testing.assert_array_equal(first.analysis.matrix, second.analysis.matrix)
+
+
+def test_a_failure_names_its_map():
+    with pytest.raises(InputError, match=r"^Second: .*groups"):
+        compare(table_of(50), {"First": Settings(), "Second": Settings(n_groups=5000)})
+
+
+def test_only_what_suits_the_new_setting_is_carried_over():
+    base = Settings("kmer", {"rho": 3.0}, shape=(4, 4), frame=7, n_groups=2)
+    assert varied(base, seed=4) == Settings("kmer", {"rho": 3.0}, shape=(4, 4), seed=4)
+    assert varied(base, method="gtm") == Settings("gtm", shape=(4, 4))
+
+
+def test_agreement_ignores_names_and_missing_labels():
+    labels = pd.Series(["x", "x", "y", "y", None], dtype="str")
+    assert agreement(np.array([7, 7, 2, 2, 7]), labels) == 1
+    assert agreement(np.array([0, 1, 0, 1, 0]), labels) == pytest.approx(-0.5)
+
+
+def test_whereabouts_of_a_neurons_rows():
+    found = whereabouts(np.array([[4, 4, 4, 1], [0, 2, 2, 2]]), 0, 4)
+    assert [[part.tolist() for part in each] for each in found] == [[[4], [3]], [[0, 2], [1, 2]]]
