@@ -47,8 +47,9 @@ def test_runs_are_listed_renamed_reopened_and_deleted(ann, run, analysis):
     assert files.names(ann.folder / "jobs") == queue.waiting() == []
 
 
-def test_a_change_is_seen_by_everyone_who_opens_the_run_later(ann, run):
+def test_a_change_lasts_even_if_the_runs_job_is_started_again(ann, run, analysis):
     run.update(run.analysis().renamed(0, "Small ones"))
+    run.save(analysis)
     assert ann.run(run.id).analysis().group_names[0] == "Small ones"
 
 
@@ -92,14 +93,14 @@ def test_an_example_is_one_run_for_all_and_nobody_can_change_it(ann, bob):
         first.delete()
 
 
-def test_a_save_that_fails_halfway_leaves_the_earlier_result(ann, run, analysis, monkeypatch):
-    before = sorted(run.folder.rglob("*"))
+def test_a_save_that_fails_halfway_leaves_nothing(ann, analysis, monkeypatch):
+    run = ann.new_run("First", {}, {})
     monkeypatch.setattr(Analysis, "update", no_space)
     with pytest.raises(OSError, match="No space") as raised:
-        run.save(analysis.renamed(0, "Lost"))
+        run.save(analysis)
     assert explain(raised.value) == DISK_FULL
-    assert sorted(run.folder.rglob("*")) == before
-    assert ann.run(run.id).analysis().group_names == analysis.group_names
+    assert [path.name for path in run.folder.iterdir()] == ["run.json"]
+    assert ann.run(run.id).revision == 0
 
 
 def test_on_a_full_disk_work_is_refused_and_deleting_still_works(ann, run, monkeypatch):

@@ -25,13 +25,13 @@ def create_app() -> Dash:
         identity.demand_token()
     server = flask.Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = LARGEST_CALLBACK_BYTES
-    server.wsgi_app = _under_prefix(server.wsgi_app, config.prefix())  # type: ignore[method-assign]
+    server.wsgi_app = _under_prefix(server.wsgi_app, config.prefix())  # type: ignore[assignment]
     guards.install(server)
     server.register_error_handler(Exception, _answer_error)
     server.register_blueprint(transfers.routes)
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         suppress_callback_exceptions=True,
         assets_folder=str(ASSETS),
         routes_pathname_prefix="/",

@@ -4,14 +4,17 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 UNFINISHED = ".part"
+
+T = TypeVar("T")
 
 
 def new_id() -> str:
@@ -21,7 +24,7 @@ def new_id() -> str:
 def read_json(path: Path) -> Any:
     """The file's value, or None if there is no such file."""
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(_patiently(path.read_bytes))
     except FileNotFoundError:
         return None
 
@@ -40,7 +43,7 @@ def drafted(path: Path, durable: bool = True) -> Iterator[Path]:
         yield draft
         if durable:
             flush(draft)
-        draft.replace(path)
+        _patiently(lambda: draft.replace(path))
     finally:
         _erase(draft)
 
@@ -84,6 +87,15 @@ def is_locked(path: Path) -> bool:
             return False
     except Timeout:
         return True
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file during the moment in which it is read, and the other way round."""
+    for _ in range(50):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.01)
+    return action()
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """The commands that start a server and a worker."""
 
+import gc
 import logging
 import signal
 import socket
@@ -28,10 +29,13 @@ def serve(host: str = "127.0.0.1", port: int = 8050, open_browser: bool = True) 
         threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
 
+    gc.disable()  # collecting takes a quarter of the time of these imports, and finds nothing
     import waitress
 
     from topoviz.web.app import create_app
 
+    gc.freeze()
+    gc.enable()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page asks for many things at once
     waitress.create_server(
         create_app().server,

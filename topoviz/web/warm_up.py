@@ -3,7 +3,11 @@
 Run as a script, it compiles the kernels of every method, as the image's build does.
 """
 
+# ruff: noqa: E402
 import gc
+
+gc.disable()  # during the imports, which then take a quarter less time
+
 import tempfile
 from pathlib import Path
 
@@ -16,6 +20,9 @@ from topoviz.analysis import Analysis, Settings, analyse
 from topoviz.maps import METHODS
 from topoviz.tables import read_file
 from topoviz.web.failures import explain
+
+gc.freeze()
+gc.enable()
 
 
 def rehearse(method: str | None = None, columns: int = 4, gaps: bool = False) -> None:

@@ -18,6 +18,7 @@ Task = Callable[..., Any]
 State = Literal["idle", "queued", "running", "done", "failed", "cancelled"]
 
 INTERRUPTED = "The job was interrupted before it finished. Nothing else was lost; try again."
+WARMING = "Getting the engine ready. The first start after installing takes up to a minute."
 # Kept free, so that on a nearly full disk people can still sign in, rename and delete.
 DISK_RESERVE = 20 * config.MB
 
@@ -62,9 +63,10 @@ class Job:
 
     def retry(self, memory: float = 0) -> Status:
         """As `start`, but a job that failed or was cancelled is queued anew."""
+        if (request := self._request(memory)) is None:
+            return self.status()
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            request = self._request(memory)
             refusal = self._refusal(request["memory"])
             with queue.locked():
                 if self._look().state not in ("queued", "running", "done"):
@@ -91,7 +93,7 @@ class Job:
     def progress(self) -> Any:
         """The last value that the task reported, or None."""
         record = self._record() or {}
-        with suppress(ValueError, PermissionError):  # cut short by a power cut; being replaced on Windows
+        with suppress(ValueError):  # cut short by a power cut
             return files.read_json(self.progress_file(record.get("ticket", "")))
         return None
 
@@ -120,14 +122,16 @@ class Job:
         """A shared job that once failed, say in a restart, must not stay failed for everyone after."""
         return self.workspace != self.person and time.time() - (self.folder / "job.json").stat().st_mtime > 10
 
-    def _request(self, memory: float) -> dict[str, Any]:
+    def _request(self, memory: float) -> dict[str, Any] | None:
         """What to run. A handle that knows no task asks again for what was asked before."""
-        if self.task is not None:
-            task = task_name(self.task)
-            return {"workspace": self.workspace, "task": task, "args": self.args, "memory": memory}
-        if "task" not in (earlier := self._record() or {}):
-            raise InputError("This can't be tried again from here. Press Train to start it anew.")
-        return earlier
+        if self.task is None:
+            return self._record()
+        return {
+            "workspace": self.workspace,
+            "task": task_name(self.task),
+            "args": self.args,
+            "memory": memory,
+        }
 
     def _refusal(self, memory: float) -> str:
         if memory > config.job_bytes():
@@ -161,6 +165,8 @@ class Job:
                 return Status("failed", INTERRUPTED)
             case 0:
                 return Status("running")
+            case place if queue.Ticket.parse(record["ticket"]).age > 2 and not queue.running():
+                return Status("queued", WARMING, place)
             case place:
                 return Status("queued", f"Waiting: number {place} in the queue.", place)
 
@@ -172,10 +178,9 @@ class Job:
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
-    try:
+    with suppress(ValueError):  # cut short by a power cut, which leaves the job to be started anew
         return files.read_json(folder / "job.json")
-    except ValueError:  # cut short by a power cut
-        return {"state": "failed", "message": INTERRUPTED}
+    return None
 
 
 def task_name(task: Task) -> str:

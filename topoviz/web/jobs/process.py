@@ -42,13 +42,12 @@ def main(orders: Connection) -> None:
 def run(folder: Path, ticket: str) -> None:
     global _job
     record = read_record(folder)
-    if not record or record.get("ticket") != ticket:
+    if not record or record["state"] != "queued" or record["ticket"] != ticket:
         return
     job = _job = Job(folder, record["workspace"], record["workspace"])
 
     def report(progress: Any) -> None:
-        with suppress(PermissionError):  # Windows can't replace a file while it is being read
-            files.write_json(job.progress_file(ticket), progress, durable=False)
+        files.write_json(job.progress_file(ticket), progress, durable=False)
 
     try:
         files.remove(job.output)  # what an earlier attempt left

@@ -4,8 +4,8 @@ A ticket lies in `waiting/` until a worker moves it into its own folder. A worke
 long as it lives, so a ticket in the folder of an unlocked worker belongs to a job that died.
 """
 
+import secrets
 import time
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Ticket(NamedTuple):
     def name(self) -> str:
         return f"{self.turn}-{self.issued}-{self.person}"
 
+    @property
+    def age(self) -> float:
+        return time.time() - self.issued / 1e9
+
 
 def locked() -> FileLock:
     """Every change to a ticket, or to the state of its job, is made under this lock."""
@@ -54,7 +58,7 @@ def join(person: str, job_folder: Path) -> Ticket:
     if len(line) >= config.queue_length():
         raise InputError(f"The server is busy, with {len(line)} jobs waiting. Try again in a few minutes.")
     turn = max((ticket.turn + 1 for ticket in line[:1] + own), default=0)
-    ticket = Ticket(turn, time.time_ns(), person)
+    ticket = Ticket(turn, time.time_ns() + secrets.randbelow(10_000), person)  # unique on a coarse clock
     path = _folder() / "waiting" / ticket.name
     path.parent.mkdir(exist_ok=True)
     with files.drafted(path, durable=False) as draft:
@@ -102,11 +106,11 @@ class Post:
         if not waiting():
             return None
         with locked():
-            busy = Counter(ticket.person for ticket in running())
-            # Nobody takes every slot, so that one person's long jobs never hold up another's short one.
-            most = max(1, config.jobs_at_once() - 1)
+            # The last slot is kept for someone with no job running, so long jobs can't shut a person out.
+            is_last = len(self.tickets()) + 1 >= config.jobs_at_once()
+            served = {ticket.person for ticket in running()} if is_last else set()
             for ticket in waiting():
-                if busy[ticket.person] < most and self._alive.is_locked:
+                if ticket.person not in served and self._alive.is_locked:
                     path = (_folder() / "waiting" / ticket.name).rename(self._folder / ticket.name)
                     return path, config.home() / path.read_text()
         return None

@@ -24,6 +24,8 @@ def main() -> None:
         only_runner.acquire(timeout=0)
     except Timeout:  # another web process was quicker
         return
+    from_server = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, a child hangs on a pipe that is being read
     worker, one_looks = Worker(), threading.Lock()
 
     def serve() -> None:
@@ -35,7 +37,7 @@ def main() -> None:
     try:
         for target in [housekeeping.keep_tidy] + [serve] * config.jobs_at_once():
             threading.Thread(target=target, daemon=True).start()
-        if not os.read(0, 1):
+        if not os.read(from_server, 1):
             while not worker.is_idle():
                 time.sleep(0.2)
     finally:

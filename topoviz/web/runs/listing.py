@@ -48,7 +48,7 @@ def _run(run: Run, origin: str) -> html.Li:
     status = run.status()
     story = run.headline or status.message or _STATES.get(status.state, "")
     name = dcc.Input(run.name, id=f"run-name-{run.id}", maxLength=200, autoComplete="off")
-    buttons = [html.A("Open", href=run_path(run.id), className="button small")]
+    buttons: list[Any] = [html.A("Open", href=run_path(run.id), className="button small")]
     if status.active:
         buttons.append(_action("Cancel", "cancel", run.id))
     elif status.state == "done" and not run.share_id:
@@ -82,12 +82,12 @@ def _about(workspace: Workspace, origin: str) -> list[Any]:
     usage = f"It holds {_bytes(workspace.size())} of {_bytes(config.workspace_bytes())}."
     if (days := config.retention_days()) < float("inf"):
         usage += f" This server deletes runs and files {days:g} days after their last change."
-    tools = []
+    tools: list[Any] = []
     if derived := files.size(workspace.folder / "jobs"):
         question = "Clear exports, timelines and comparisons? Runs stay, and these can be made again."
         tools.append(_action(f"Clear {_bytes(derived)} of derived results", "clear", "", question))
     if config.user_header():
-        link = [html.P("It follows your sign-in to any browser.", className="hint")]
+        link: list[Any] = [html.P("It follows your sign-in to any browser.", className="hint")]
     else:
         note = "Bookmark it to get here from another browser, or after clearing cookies."
         link = [

@@ -33,8 +33,9 @@ def tidy() -> None:
 def _clear_debris(workspace: Workspace) -> None:
     """What killed processes left half written. Nothing that is still being written is an hour old."""
     debris = list(workspace.folder.rglob(f"*{files.UNFINISHED}"))
+    debris += [run for run in workspace.folder.glob("runs/*") if not (run / "run.json").exists()]
     for run in workspace.runs():
-        debris += run.superseded()
+        debris += run.abandoned()
     for path in debris:
         if _age(path) > 3600:
             files.remove(path)

@@ -102,17 +102,15 @@ class Run:
             return _open(self.folder / self._record["analysis"], self.revision)
 
     def save(self, analysis: Analysis) -> None:
-        """Store the analysis. Until the last step, which is atomic, the earlier one stands."""
+        """Store the run's first result, which counts from the moment that the record names it."""
         self._require_writable()
         name = f"analysis-{files.new_id()}"
         with files.drafted(self.folder / name) as draft:
             draft.mkdir()
             analysis.save(draft)
         with self._changing() as record:
-            earlier = record.get("analysis")
-            record.update(analysis=name, headline=analysis.headline, revision=record.get("revision", 0) + 1)
-        if earlier:
-            files.remove(self.folder / earlier)
+            if "analysis" not in record:  # a job that is started twice must not undo later changes
+                record.update(analysis=name, headline=analysis.headline, revision=1)
 
     def update(self, analysis: Analysis) -> Run:
         """Store a changed analysis of the same table. A read-only run gives way to a copy of one's own."""
@@ -151,10 +149,11 @@ class Run:
         if self.share_id:
             share_file(self.share_id).unlink(missing_ok=True)
         self.owner.clear_jobs(self.id)
+        _open.cache_clear()  # a mapped file keeps its room on the disk
         files.remove(self.folder)
 
-    def superseded(self) -> list[Path]:
-        """Analyses that the record doesn't name, left by a save that was killed."""
+    def abandoned(self) -> list[Path]:
+        """Analyses that the record doesn't name, left by a save that was killed or came second."""
         return [path for path in self.folder.glob("analysis-*") if path.name != self._record.get("analysis")]
 
     @property

@@ -142,6 +142,7 @@ class Workspace:
 
 
 @cache
-def _code_stamp() -> float:
+def _code_stamp() -> str:
     """Changes with the installed code, so that an upgrade never meets results cached by its forerunner."""
-    return max(source.stat().st_mtime for source in Path(topoviz.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(topoviz.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
