@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -147,10 +147,15 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Which frame of the `timeline` this map is."""
         return self.plan_.stop
 
-    def timeline(self, X: Any) -> Iterator[Self]:
-        """Replay the final run on the training rows and go on past its stop: a fitted map an epoch."""
+    def timeline(self, X: Any, frames: Container[int] | None = None) -> Iterator[Self]:
+        """Replay the final run on the training rows and go on past its stop.
+
+        Yields a fitted map for each epoch, or for those whose numbers are in `frames`.
+        """
         trainer = self._trainer(self._checked(X))
         for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
+            if frames is not None and number not in frames:
+                continue
             snapshot = copy.copy(self)
             snapshot._set_state(trainer.widened(frame.state), uncounted=trainer.problem)
             vars(snapshot).pop("dataloads_", None)
