@@ -20,6 +20,7 @@
     requests.set(store, request);
 
     const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
+    if (!file.size) return finish({ error: `${file.name} is empty.` });
     const broken = { error: `The upload of ${file.name} broke off. Try again.` };
     progress({ hidden: false, value: "0" });
     tell({ sending: file.name });
@@ -74,6 +75,11 @@
 window.dash_clientside = {
   ...window.dash_clientside,
   data: {
+    toggleDialog() {
+      const closing = dash_clientside.callback_context.triggered_id === "data-done";
+      setTimeout(() => document.getElementById(closing ? "data-open" : "data-done").focus({ preventScroll: true }), 50);
+      return closing;
+    },
     // Until the server has looked at a change, Train would start on the former data.
     withdraw(draft, upload, source, label, ready) {
       const settings = (data) => JSON.stringify([data.options, data.choices]);

@@ -69,7 +69,12 @@ def measure(path: Path, shape: tuple[int, int]) -> list[str]:
     prepared = time.perf_counter()
     assert matrix.shape == shape
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return [f"{path.stat().st_size / 1e6:,.1f}", f"{read - start:.2f}", f"{prepared - read:.2f}", f"{peak / 1e6:,.0f}"]
+    return [
+        f"{path.stat().st_size / 1e6:,.1f}",
+        f"{read - start:.2f}",
+        f"{prepared - read:.2f}",
+        f"{peak / 1e6:,.0f}",
+    ]
 
 
 def main() -> None:

@@ -190,7 +190,7 @@ def test_som_pak(read):
 
 
 def test_lrn(read):
-    lrn = "# made by hand\n% 3\n% 4\n% 9\t1\t1\t3\n% Key\tC1\tC2\tCls\n1\t0.5\t2\t1\n2\tNaN\t4\t1\n3\t1.5\t6\t2\n"
+    lrn = "# remark\n% 3\n% 4\n% 9\t1\t1\t3\n% Key\tC1\tC2\tCls\n1\t0.5\t2\t1\n2\tNaN\t4\t1\n3\t1.5\t6\t2\n"
     table = read(lrn).table
     assert table.select_dtypes("number").sum().to_dict() == {"C1": 2, "C2": 12}
     assert table["Key"].tolist() == ["1", "2", "3"]

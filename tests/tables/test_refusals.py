@@ -35,6 +35,12 @@ BROKEN = {
     "a long last row": (TABLE + "1,2,3,4\n", "Line 22 has 4 values"),
     "a gap between spaces": ("a b c\n1 2 3\n1   3\n4 5 6\n7 8 9\n", "Line 3 has 2 values"),
     "an open quote": (TABLE + '1,2,"3\n' + TABLE[6:], "quote .* on line 22 is never closed"),
+    "bare decimal commas": ("a,b\n1,5,2,25\n3,5,4,1\n1,2,7,1\n", "2 names, but the rows below have 4 values"),
+    "whole lines in quotes": ('"a,b,c"\n"1,2,3"\n"4,5,6"\n', "single cell"),
+    "two tables": (
+        TABLE + "\nTable 2\nd,e,f\n1,1,2\n3,1,2\n",
+        "second table .* after 20 rows.* 4 footer rows",
+    ),
     "a picture": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8, "isn't"),
     "a pdf": ("%PDF-1.7\n1 0 obj\n", "a PDF"),
     "a web page": ("<!DOCTYPE html>\n<html></html>", "a web page"),

@@ -1,15 +1,14 @@
 """Which rows below the header are data: not the empty ones, repeats of the header, totals or notes."""
 
 import re
-from itertools import chain
 
 import numpy as np
 
 from topoviz.errors import InputError
 from topoviz.tables.grid import Grid
-from topoviz.tables.numbers import bare_values, matches
+from topoviz.tables.numbers import bare_rows, matches
 from topoviz.tables.options import WHITESPACE, ReadOptions
-from topoviz.tables.wording import count, quoted
+from topoviz.tables.wording import count, listed, quoted
 
 NO_ROWS = "The file has no rows of data. It holds only column names."
 _LAST_ROWS = 100
@@ -37,6 +36,8 @@ def keep_data_rows(grid: Grid, names: list[str], options: ReadOptions) -> tuple[
     n_footer = _count_footer(grid, rows) if options.footer_rows is None else options.footer_rows
     if n_footer >= len(rows):
         raise InputError(f"The table has no rows above a footer of {count(n_footer, 'row')}.")
+    if options.footer_rows is None:
+        _check_one_table(grid, rows, len(rows) - n_footer)
 
     notices = []
     if len(empty):
@@ -56,7 +57,7 @@ class _Bottom:
     def __init__(self, grid: Grid, rows: np.ndarray) -> None:
         last = rows[-_LAST_ROWS:]
         cells = grid.rows(last, _COLUMNS_LOOKED_AT)
-        values, self.words = (part.reshape(len(last), -1) for part in bare_values(list(chain(*cells))))
+        values, self.words = bare_rows(cells)
         self.numeric = (~np.isnan(values)).sum(axis=0) > self.words.sum(axis=0)
         self.values = values[:, self.numeric]
         self.is_whole_table = len(last) == len(rows)
@@ -126,17 +127,32 @@ def _summarises(values: np.ndarray) -> bool:
     return False
 
 
+def _check_one_table(grid: Grid, rows: np.ndarray, end: int) -> None:
+    """Below an empty row and perhaps a title, new names over the numbers start another table."""
+    for start in (np.flatnonzero(np.diff(rows[:end]) > 1)[:20] + 1).tolist():
+        cells = grid.rows(rows[start - 1 : min(start + 3, end - 1)], _COLUMNS_LOOKED_AT)
+        values, words = bare_rows(cells)
+        numeric = ~np.isnan(values[0])
+        for row in np.flatnonzero(words[:, numeric].all(axis=1)):
+            if len(set(np.array(cells[row])[numeric])) > 1:
+                raise InputError(
+                    f"A second table seems to start after {count(start, 'row')}, at {listed(cells[row])}. "
+                    f"Save each on its own, or leave it out as {len(rows) - start} footer rows."
+                )
+
+
 def _check_lengths(grid: Grid, options: ReadOptions) -> list[str]:
     width, notices = len(grid.columns), []
     for line, length in grid.misfits.values():
         if length > width or options.delimiter == WHITESPACE:
             cause = (
-                "With spaces as the delimiter, a gap needs a mark such as NA, and text with spaces needs quotes."
+                "Between spaces, a gap needs a mark such as NA, and text with spaces needs quotes."
                 if options.delimiter == WHITESPACE
                 else f"A value that holds the delimiter ({options.delimiter!r}) needs quotes around it."
             )
             raise InputError(
-                f"Line {line:,} has {count(length, 'value')}, but the table has {width:,} columns. {cause}"
+                f"Line {line:,} has {count(length, 'value')}, but the table has {count(width, 'column')}. "
+                + cause
             )
     if grid.misfits:
         first = next(iter(grid.misfits.values())).line

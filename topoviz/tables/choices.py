@@ -7,7 +7,7 @@ import pandas as pd
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.tables.roles import ROLES, Guess, guess_label
+from topoviz.tables.roles import EMPTY, ROLES, Guess, guess_label
 from topoviz.tables.scaling import SCALINGS
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.wording import listed, quoted
@@ -38,7 +38,7 @@ class Choices:
 def settle_roles(
     table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess]
 ) -> tuple[dict[str, str], str | None, list[str]]:
-    """The user's choices laid over the guesses, with a notice for each kind of number left out by a guess."""
+    """The roles, the label, and notices of the columns that one might expect to be trained on."""
     named = [*choices.roles, *choices.log, *choices.weights, *filter(None, [choices.label])]
     if unknown := [name for name in dict.fromkeys(named) if name not in table.columns]:
         raise InputError(f"The table has no column {listed(unknown)}. It has {listed(table.columns, 12)}.")
@@ -56,7 +56,12 @@ def settle_roles(
 
     left_out: dict[str, list[str]] = {}
     for (name, guess), numeric in zip(guesses.items(), is_numeric(table), strict=True):
-        if numeric and guess.role != "train" and name not in choices.roles and name != label:
+        if (
+            (numeric or guess is EMPTY)
+            and guess.role != "train"
+            and name not in choices.roles
+            and name != label
+        ):
             left_out.setdefault(guess.reason, []).append(name)
     notices = [f"Not trained on ({reason}): {listed(names)}." for reason, names in left_out.items()]
     for name, numeric in zip(roles, is_numeric(table), strict=True):

@@ -171,8 +171,10 @@ def _read_numbers(cells: pa.Array, column: int, found: _Findings, options: ReadO
         # A word or two, such as "refused" or "<LOD", may be frequent among real measurements.
         recurring = stray.sum() <= 3 and (~stray).sum() >= 10
         if not (few or recurring) or stray.all():
-            if n_strays < len(cells) / 2:
-                found.remarks[column] = f"kept as text, as it has {strays} other than numbers."
+            if times[spelled.is_number].sum() > len(cells) / 2:
+                found.remarks[column] = (
+                    f"kept as text, as it has {strays} that can't be read as numbers in one unit."
+                )
             return False
 
     if n_strays:

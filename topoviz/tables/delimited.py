@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -42,7 +42,7 @@ class TextFile:
         self.delimiter = options.delimiter or _delimiter(self.first_lines)
         self._padded = self.delimiter == WHITESPACE or f'{self.delimiter} "' in sample
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Generator[str, None, None]:
         with io.TextIOWrapper(unpack(self._path), self.encoding, newline="") as text:
             yield text.readline().removeprefix("\ufeff")
             yield from text

@@ -73,7 +73,8 @@ def split_rows(cells: pa.Array, width: int) -> list[pa.Array]:
 
 def collect(records: Iterator[Record], width: int) -> Grid:
     """Rows of any length as a grid of this width. Those that had to be padded or cut are noted."""
-    grid, batches, n_rows = Grid([]), [], 0
+    grid, n_rows = Grid([]), 0
+    batches: list[list[pa.Array]] = []
     while True:
         flat: list[str] = []
         for line, cells in islice(records, max(1, _BATCH_CELLS // width)):

@@ -8,8 +8,8 @@ from itertools import zip_longest
 import numpy as np
 
 from topoviz.errors import InputError
-from topoviz.tables.numbers import bare_values
-from topoviz.tables.options import ReadOptions
+from topoviz.tables.numbers import bare_rows
+from topoviz.tables.options import WHITESPACE, ReadOptions
 from topoviz.tables.wording import count, quoted
 
 _COLUMNS_LOOKED_AT = 200
@@ -34,8 +34,7 @@ class _Top:
         self.cells = np.array(
             [[cell.strip() for cell in (row[:width] + [""] * width)[:width]] for row in rows], object
         )
-        values, words = bare_values(self.cells.ravel().tolist())
-        self.values, self.words = values.reshape(-1, width), words.reshape(-1, width)
+        self.values, self.words = bare_rows(self.cells.tolist())
         self.numbers = ~np.isnan(self.values)
         self.filled = (self.cells != "").sum(axis=1)
         self.used = np.flatnonzero([any(map(str.strip, row)) for row in rows])
@@ -94,7 +93,7 @@ class _Top:
         """Years, doses or wavelengths: they run in order, in a way that the rows below don't."""
         columns = self.numbers[row] & self.numeric
         names, others = self.values[row, columns], self.values[self.used[self.used > row]][:, columns]
-        if not len(names) or not len(others) or not _in_order(names):
+        if not len(names) or not len(others) or not (_in_order(names) or _are_years(names)):
             return False
         if not self.cells[row, 0] and (self.cells[self.body, 0] != "").all() and columns[1:].all():
             return len(names) > 1  # the empty corner above row names
@@ -126,7 +125,7 @@ def _in_order(values: np.ndarray) -> np.ndarray:
 
 
 def _are_whole(values: np.ndarray) -> np.ndarray:
-    return (values % 1 == 0).all(axis=-1)
+    return np.asarray((values % 1 == 0).all(axis=-1))
 
 
 def _are_years(values: np.ndarray) -> np.ndarray:
@@ -151,6 +150,9 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         while 0 < n_rows < most and start + n_rows < len(rows) - 1 and top.continues_header(start + n_rows):
             n_rows += 1
 
+    if start and not n_rows and options.skip_rows is None and options.header_rows is None:
+        _check_no_names_skipped(top, start - 1, options)
+
     notices = []
     if titles := [cell for row in rows[:start] for cell in row if cell.strip()]:
         notices.append(f"Skipped {count(start, 'row')} above the table, starting {quoted(titles[0])}.")
@@ -165,9 +167,9 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
 
 
 def _first_row(top: _Top) -> int:
-    start = next((row for row in top.used if not top.is_title(row)), top.used[0])
+    start = next((row for row in top.used.tolist() if not top.is_title(row)), top.used[0])
     # Titles and details of an export can be as wide as a narrow table.
-    for row in top.used[(top.used > start) & (top.used < top.body[0])][:_MOST_TITLE_ROWS]:
+    for row in top.used[(top.used > start) & (top.used < top.body[0])][:_MOST_TITLE_ROWS].tolist():
         above = top.used[(top.used >= start) & (top.used < row)]
         if (
             not top.numeric.any()
@@ -180,10 +182,24 @@ def _first_row(top: _Top) -> int:
         ragged = not any(map(top.fits, above))
         words = top.words[row, top.numeric].all() and top.has_names(row)
         if set_apart and (words or top.has_number_names(row) or ragged):
-            return int(row)
+            return row
         if words and (ragged or (top.numbers[start].any() and not top.has_number_names(start))):
-            return int(row)
+            return row
     return int(start)
+
+
+def _check_no_names_skipped(top: _Top, row: int, options: ReadOptions) -> None:
+    """Too few names right above the data: more likely the rows are split wrongly than this is a title."""
+    n_names = len(top.rows[row])
+    if (
+        1 < n_names == top.words[row].sum() < top.length
+        and options.delimiter != WHITESPACE
+        and not top.is_comment(row)
+    ):
+        raise InputError(
+            f"Line {row + 1} has {n_names} names, but the rows below have {top.length} values. A value that "
+            f"holds the delimiter needs quotes. If that line is a title, skip {count(row + 1, 'row')}."
+        )
 
 
 def _is_header(top: _Top, row: int) -> bool:

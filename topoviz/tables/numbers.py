@@ -137,14 +137,14 @@ def decimal_mark(cells: pa.Array) -> str | None:
     return Spelled.of(cells).decimal
 
 
-def bare_values(cells: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def bare_rows(rows: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
     """For telling names from data: each cell's number (NaN for "15min"), and whether it is a word."""
-    array = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
+    array = pc.utf8_trim_whitespace(pa.array([cell for row in rows for cell in row], pa.string()))
     spelled = Spelled.of(array)
     named = matches(spelled.units, r"^[°\pL]") & ~matches(spelled.units, f"^{_CURRENCY}$")
     values = np.where(named, np.nan, spelled.values(spelled.decimal or "."))
-    infinite = matches(array, _PLAIN)
-    return values, np.isnan(values) & ~infinite & ~is_among(array, MISSING_NUMBER)
+    words = np.isnan(values) & ~matches(array, _PLAIN) & ~is_among(array, MISSING_NUMBER)  # inf is no word
+    return values.reshape(len(rows), -1), words.reshape(len(rows), -1)
 
 
 def likely_codes(columns: np.ndarray) -> Iterator[tuple[int, float]]:

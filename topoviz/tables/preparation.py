@@ -213,7 +213,7 @@ def _gap_notices(gaps_in_row: np.ndarray, gaps_in_column: dict[str, int], kept: 
     if gaps := int(gaps_in_row[kept].sum()):
         worst = sorted(gaps_in_column, key=gaps_in_column.__getitem__, reverse=True)
         notices.append(
-            f"{count(gaps, 'missing value')} in {count(np.count_nonzero(gaps_in_row[kept]), 'row')} "
+            f"{count(gaps, 'missing value')} in {count(int((gaps_in_row[kept] > 0).sum()), 'row')} "
             f"({listed([name for name in worst if gaps_in_column[name] > empty])}). "
             "Nothing is filled in: each row is matched on the values that it has."
         )

@@ -1,6 +1,7 @@
 """The one reader behind the library, the page and the command line."""
 
 import lzma
+import re
 import warnings
 import zipfile
 import zlib
@@ -22,14 +23,14 @@ from topoviz.tables.columns import ambiguity, type_columns
 from topoviz.tables.delimited import TextFile
 from topoviz.tables.grid import Grid, Record, collect, flatten, split_rows
 from topoviz.tables.header import find_header
-from topoviz.tables.numbers import Spelled, bare_values
+from topoviz.tables.numbers import Spelled, bare_rows, matches
 from topoviz.tables.options import ReadOptions
 from topoviz.tables.packing import format_of
 from topoviz.tables.parquet import read_parquet
 from topoviz.tables.results import earlier_results, without_guards
 from topoviz.tables.som_files import declared_records
 from topoviz.tables.typed import unique_names
-from topoviz.tables.wording import listed, quoted
+from topoviz.tables.wording import listed
 from topoviz.tables.workbook import Workbook
 
 _TOP_ROWS, _TOP_CELLS = 500, 300_000
@@ -87,10 +88,7 @@ def _read(path: Path, options: ReadOptions, most_cells: int | None) -> Reading:
             book = Workbook(path, options)
             options = replace(options, sheet=book.sheet, decimal=book.decimal)
             reading = _from_records(book.records(), options, most_cells)
-            chosen = [f"Read the sheet {quoted(book.sheet)}, one of {len(book.sheets)}."] * (
-                len(book.sheets) > 1
-            )
-            return replace(reading, sheets=book.sheets, notices=(*chosen, *reading.notices))
+            return replace(reading, sheets=book.sheets, notices=(*book.notices, *reading.notices))
     text = TextFile(path, options)
     options = replace(options, encoding=text.encoding)
     if declared := declared_records(text, options):
@@ -109,6 +107,8 @@ def _from_records(
         raise InputError(NO_ROWS)
 
     most_rows = max(len(top), most_cells // width) if most_cells else None
+    if options.transpose:
+        most_rows = 2 * limits.MAX_COLUMNS  # each row becomes a column, so more are refused anyway
     grid = text.regular_grid(top[first].line, width, most_rows) if text else None
     if grid is None:
         grid = collect(islice(chain(top[first:], records), most_rows), width)
@@ -152,6 +152,15 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
     if unknown := sorted(set(options.kinds) - set(names) - {"label"}):
         raise InputError(f"The table has no column {listed(unknown)}.")
 
+    if (
+        len(names) == 1
+        and re.search(r"[,;]", names[0])
+        and matches(columns[0][:20].combine_chunks(), r"\d[,;].*[,;]|;").all()
+    ):
+        raise InputError(
+            "Each row is a single cell with delimiters inside. Split it into columns and save it again."
+        )
+
     options = replace(options, decimal=options.decimal or _decimal_of_file(columns, names, options))
     kinds = {names[0]: "text"} | options.kinds if row_names else options.kinds
     table, written, remarks = type_columns(columns, names, replace(options, kinds=kinds))
@@ -164,8 +173,7 @@ def _transpose(
     """The first column names the new columns, unless it holds measurements. Other text has no place."""
     n_rows = len(columns[0])
     limits.check_shape(len(columns), n_rows)
-    starts = flatten([column.slice(0, 20) for column in columns])
-    values, words = (part.reshape(len(columns), -1) for part in bare_values(starts.to_pylist()))
+    values, words = bare_rows([column.slice(0, 20).to_pylist() for column in columns])
     text = words.mean(axis=1) > 0.5
     ids = (values[0] % 1 == 0).all() and pc.count_distinct(columns[0]).as_py() == n_rows and any(names)
     naming = text[0] or ids
@@ -175,7 +183,7 @@ def _transpose(
     turned = split_rows(flatten([columns[at] for at in kept]), n_rows)
     new_names = [name.strip() for name in columns[0].to_pylist()] if naming else [""] * n_rows
     if any(names):
-        turned, new_names = [pa.array([names[at] for at in kept], starts.type), *turned], ["", *new_names]
+        turned, new_names = [pa.array([names[at] for at in kept], columns[0].type), *turned], ["", *new_names]
     dropped = [names[at] for at in np.flatnonzero(text) if at]
     return [pa.chunked_array([column]) for column in turned], new_names, dropped
 

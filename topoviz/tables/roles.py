@@ -44,9 +44,9 @@ _CATEGORY = Guess("show", "categories")
 _CLASS = Guess("show", "looks like a class label")
 _IDS = Guess("ignore", "looks like an identifier")
 _DATES = Guess("show", "dates or times")
-_EMPTY = Guess("ignore", "empty")
+EMPTY = Guess("ignore", "empty")
 _CONSTANT = Guess("ignore", "the same in every row")
-_NAMES = Guess("show", "different in nearly every row")
+_NAMES = Guess("show", "mostly different")
 
 
 def bands(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[slice, np.ndarray]]:
@@ -72,7 +72,7 @@ def varies(values: np.ndarray) -> np.ndarray:
 def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
     """Each column's role and the reason for it. Measurements are trained on; ids and dates are not."""
     if len(table) == 0:
-        return dict.fromkeys(table.columns, _EMPTY)
+        return dict.fromkeys(table.columns, EMPTY)
     numeric = is_numeric(table)
     found = dict(_guess_numbers(table, list(table.columns[numeric])))
     found |= {name: _guess_text(name, table[name]) for name in table.columns[~numeric]}
@@ -117,7 +117,7 @@ def _guess_text(name: str, column: pd.Series) -> Guess:
     sample = _sample(column)
     levels = sample.nunique()
     if levels < 2 and column.nunique() < 2:
-        return _CONSTANT if column.count() else _EMPTY
+        return _CONSTANT if column.count() else EMPTY
     if sample.head(200).str.match(_DATE_TEXT).mean() > 0.9:
         return _DATES
     if levels > 0.5 * len(sample) and (levels > FEW_LEVELS or levels > 0.9 * len(sample)):
@@ -135,7 +135,7 @@ def _guess_numbers(table: pd.DataFrame, names: list[str]) -> Iterator[tuple[str,
             names[part], values, gaps.all(axis=1), varies(values), whole, strict=True
         ):
             if not varied:
-                yield name, _EMPTY if empty else _CONSTANT
+                yield name, EMPTY if empty else _CONSTANT
             elif is_whole:
                 yield name, _guess_whole_numbers(name, column, table.columns)
             else:

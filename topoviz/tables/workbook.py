@@ -3,51 +3,68 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from itertools import chain, islice
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from topoviz import limits
 from topoviz.errors import InputError
 from topoviz.tables.grid import Record
 from topoviz.tables.numbers import decimal_mark
 from topoviz.tables.options import ReadOptions
+from topoviz.tables.packing import format_of
 from topoviz.tables.wording import listed, quoted
 
 _FIRST_ROWS = 200
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        with path.open("rb") as file:
+            yield CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """A workbook's sheets, whatever they hold. Other files, and damaged ones, have none."""
+    with suppress(InputError, zipfile.BadZipFile):
+        if format_of(path) == "workbook":
+            with _opened(path) as book:
+                return tuple(book.sheet_names)
+    return ()
+
+
 class Workbook:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         if zipfile.is_zipfile(path):
             _check_extent(path)
-        try:
-            with path.open("rb") as file:
-                book = CalamineWorkbook.from_filelike(file)
-            worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            self.sheets = tuple(sheet.name for sheet in worksheets)
+        with _opened(path) as book:
+            self.sheets = tuple(book.sheet_names)
             if options.sheet not in (None, *self.sheets):
                 raise InputError(
                     f"There is no sheet {quoted(str(options.sheet))}, only {listed(self.sheets, 10)}."
                 )
-            visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = [
-                book.get_sheet_by_name(name, load_merged_cells=False)
-                for name in ([options.sheet] if options.sheet else visible)
+            visible = [
+                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
-        except CalamineError as error:
-            raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+            wanted = [options.sheet] if options.sheet else visible
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
         sizes = [sheet.height * sheet.width for sheet in sheets]
         if not any(sizes):
             raise InputError("The sheet is empty.")
         # The first that is not just a cover or notes beside the largest.
         self._sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 4)
         self.sheet = self._sheet.name
+        others = [sheet.name for sheet in sheets if sheet.height and sheet is not self._sheet]
+        self.notices = [f"Read the sheet {quoted(self.sheet)}, not {listed(others)}."] if others else []
         limits.check_shape(self._sheet.height - 1, self._sheet.width)
-        first_cells = chain.from_iterable(islice(self._sheet.iter_rows(), _FIRST_ROWS))
+        first_cells = chain.from_iterable(self._sheet.to_python(nrows=_FIRST_ROWS))
         typed_in = pa.array([cell for cell in first_cells if isinstance(cell, str)], pa.string())
         self.decimal = options.decimal or decimal_mark(typed_in) or "."
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from topoviz.tables import ROLES, SCALINGS
@@ -59,10 +59,20 @@ def register(app: Dash) -> None:
     _register_views(app)
     _register_edits(app)
     app.clientside_callback(
-        "() => dash_clientside.callback_context.triggered_id === 'data-done'",
+        ClientsideFunction("data", "toggleDialog"),
         Output(ids.DIALOG, "hidden"),
         Input("data-open", "n_clicks"),
         Input("data-done", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    # The controls of one table must not linger over another.
+    parts = ("data-title", "data-options", "data-dialog-notices", "data-rows", "data-columns")
+    app.clientside_callback(
+        "() => [null, null, null, null, null, '', 0]",
+        *(Output(part, "children", allow_duplicate=True) for part in parts),
+        Output(ids.SEARCH, "value"),
+        Output(ids.PAGE, "data", allow_duplicate=True),
+        Input(ids.SOURCE, "value"),
         prevent_initial_call=True,
     )
 
@@ -80,10 +90,15 @@ def _register_views(app: Dash) -> None:
     )
     def show_reading(hidden: bool, _: int, draft: Draft) -> tuple[Any, ...]:
         if hidden:
-            return None, None, True, no_update
-        reading = preview(draft).reading
-        rows = first_rows(reading.table) if reading else None
-        return read_controls(draft, reading), rows, not reading, draft["choices"].get("scaling", "standard")
+            raise PreventUpdate
+        shown = preview(draft)
+        rows = first_rows(shown.reading.table) if shown.reading else None
+        return (
+            read_controls(draft, shown),
+            rows,
+            not shown.reading,
+            draft["choices"].get("scaling", "standard"),
+        )
 
     @app.callback(
         Output("data-columns", "children"),
@@ -103,7 +118,9 @@ def _register_views(app: Dash) -> None:
     def show_columns(
         hidden: bool, _: int, search: str, _back: int, _next: int, page: int, draft: Draft
     ) -> tuple[Any, ...]:
-        if hidden or (shown := preview(draft)).reading is None:
+        if hidden:
+            raise PreventUpdate
+        if (shown := preview(draft)).reading is None:
             return None, "", 0, True, True
         found = matching(list(shown.guesses), search)
         last = max(0, len(found) - 1) // PAGE_LENGTH

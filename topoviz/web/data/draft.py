@@ -13,6 +13,7 @@ from topoviz.errors import InputError
 from topoviz.tables import Choices, Preparation, Reading, ReadOptions, guess_roles, read_file
 from topoviz.tables.roles import Guess
 from topoviz.tables.wording import count
+from topoviz.tables.workbook import sheet_names
 from topoviz.web.storage import current_workspace
 
 # {"dataset": key} or {"upload": id}, with "name", and the user's own read "options" and "choices".
@@ -29,6 +30,7 @@ class Preview:
     label: str | None = None
     notices: tuple[str, ...] = ()
     error: str = ""  # why nothing can be trained
+    sheets: tuple[str, ...] = ()  # to choose from, even if the present one can't be read
 
     @property
     def n_trained(self) -> int:
@@ -77,12 +79,14 @@ def _prepared(origin: Path | str, options: str, choices: str) -> Preview:
     try:
         reading, guesses = _read(origin, options)
     except InputError as error:
-        return Preview(error=str(error))
+        return Preview(error=str(error), sheets=sheet_names(Path(origin)))
     asked = json.loads(choices)
     try:
         preparation = Preparation.fit(reading.table, Choices(**asked), guesses)
         notices = (*reading.notices, *preparation.notices, *preparation.transform(reading.table).notices)
     except InputError as error:
         roles = {name: guess.role for name, guess in guesses.items()} | asked.get("roles", {})
-        return Preview(reading, guesses, roles, asked.get("label"), reading.notices, str(error))
-    return Preview(reading, guesses, preparation.roles, preparation.label, notices)
+        return Preview(
+            reading, guesses, roles, asked.get("label"), reading.notices, str(error), reading.sheets
+        )
+    return Preview(reading, guesses, preparation.roles, preparation.label, notices, sheets=reading.sheets)

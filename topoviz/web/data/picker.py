@@ -90,11 +90,15 @@ def register(app: Dash) -> None:
             _ready(draft, shown),
             failure + _summary(draft, shown),
             _sources(draft),
-            draft.get("upload") or draft["dataset"],
+            no_update if source == _key(draft) else _key(draft),
             labels,
             shown.label or "",
             len(labels) > 12,
         )
+
+
+def _key(draft: Draft) -> str:
+    return draft.get("upload") or draft["dataset"]
 
 
 def _ready(draft: Draft, shown: Preview) -> Draft | None:
@@ -106,7 +110,7 @@ def _ready(draft: Draft, shown: Preview) -> Draft | None:
 def _sources(draft: Draft) -> list[dict[str, str]]:
     titles = {upload.id: upload.name for upload in current_workspace().uploads()}
     titles |= {key: dataset.title for key, dataset in DATASETS.items()}
-    titles.setdefault(draft.get("upload") or draft["dataset"], draft["name"])
+    titles.setdefault(_key(draft), draft["name"])
     return [{"value": value, "label": title} for value, title in titles.items()]
 
 
@@ -122,7 +126,9 @@ def _labels(shown: Preview) -> list[dict[str, str]]:
 def _summary(draft: Draft, shown: Preview) -> list[Any]:
     if shown.error:
         return [notice(shown.error, "error")]
-    parts: list[Any] = [html.P(f"{shown.extent}; training on {shown.n_trained:,}.", className="hint")]
+    parts: list[Any] = [
+        html.P([shown.extent, html.Br(), f"Training on {count(shown.n_trained, 'column')}"], className="hint")
+    ]
     if dataset := DATASETS.get(draft.get("dataset", "")):
         parts.append(
             html.Details(

@@ -5,15 +5,14 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
-from topoviz.tables import Reading
 from topoviz.web.components import choice, field
 from topoviz.web.data import ids
-from topoviz.web.data.draft import Draft
+from topoviz.web.data.draft import Draft, Preview
 
 _GUESS = "guess"
 _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 30
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
-_DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
+_DECIMALS = {".": "Point", ",": "Comma"}
 _HEADERS = {0: "None", 1: "1 row", 2: "2 rows", 3: "3 rows", 4: "4 rows"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -34,10 +33,11 @@ _ENCODINGS = {
 }
 
 
-def read_controls(draft: Draft, reading: Reading | None) -> list[html.Div]:
+def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
     """One control for each option that the file's format has. Left alone, each shows the guess."""
     if "upload" not in draft:
         return []
+    reading = shown.reading
     asked, found = draft["options"], vars(reading.options) if reading else {}
 
     def picker(name: str, title: str, options: dict[Any, str]) -> html.Div:
@@ -50,8 +50,8 @@ def read_controls(draft: Draft, reading: Reading | None) -> list[html.Div]:
         return field(title, text_input(ids.option(name), asked.get(name, ""), guess), hint)
 
     controls = []
-    if sheets := reading.sheets if reading else tuple(filter(None, [asked.get("sheet")])):
-        controls.append(picker("sheet", "Sheet", {sheet: sheet for sheet in sheets}))
+    if shown.sheets:
+        controls.append(picker("sheet", "Sheet", {sheet: sheet for sheet in shown.sheets}))
     elif not reading or found["encoding"]:
         controls.append(picker("encoding", "Encoding", _ENCODINGS))
         if not reading or found["delimiter"]:
@@ -63,7 +63,7 @@ def read_controls(draft: Draft, reading: Reading | None) -> list[html.Div]:
             picker("header_rows", "Column names", _HEADERS),
             counter("footer_rows", "Rows below", "Totals and notes below the table"),
         ]
-    codes = text_input(ids.option("missing"), "; ".join(asked.get("missing", [])), "-999; refused")
+    codes = text_input(ids.option("missing"), "; ".join(asked.get("missing", [])), "e.g. -999; refused")
     turned = choice(
         ids.option("transpose"),
         {"rows": "Rows", "columns": "Columns"},

@@ -7,6 +7,7 @@ from dash import dcc, html
 
 from topoviz.figures.base import number
 from topoviz.tables import ROLES
+from topoviz.tables.wording import count
 from topoviz.web.components import segments
 from topoviz.web.data import ids
 from topoviz.web.data.draft import Draft, Preview
@@ -55,7 +56,7 @@ def _row(draft: Draft, shown: Preview, column: pd.Series, position: int) -> html
     numeric, gaps = values["kind"] == "number", int(column.isna().sum())
     reason = "the label" if name == shown.label else shown.guesses[name].reason
     kind = segments(ids.column("kind", position), {"number": "Number", "text": "Text"}, values["kind"])
-    log = dcc.Checklist([{"label": "log", "value": "log"}], values["log"], id=ids.column("log", position))  # type: ignore[arg-type]
+    log = dcc.Checklist([{"label": "log", "value": "log"}], values["log"], id=ids.column("log", position))
     cells = [
         html.Td([name, html.Span(reason, className="hint")], title=name),
         html.Td(_values(column), className="muted"),
@@ -74,4 +75,4 @@ def _values(column: pd.Series) -> str:
     if column.dtype.kind in "iuf":
         return f"{number(column.min())} to {number(column.max())}"
     levels = column.value_counts().index
-    return f"{len(levels):,} different: " + ", ".join(level[:40] for level in levels[:4])
+    return f"{count(len(levels), 'value')}: " + ", ".join(level[:40] for level in levels[:4])
