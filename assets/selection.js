@@ -51,8 +51,10 @@
   }, true);
 
   addEventListener("pointermove", (event) => {
-    drag?.points.push(pointIn(drag.plot, event));
-    if (drag?.lasso) overlay.trail(drag.plot, drag.points);
+    if (!drag) return;
+    // A busy page gets several moves as one.
+    drag.points.push(...[...(event.getCoalescedEvents?.() ?? []), event].map((move) => pointIn(drag.plot, move)));
+    if (drag.lasso) overlay.trail(drag.plot, drag.points);
   }, true);
 
   addEventListener("pointercancel", () => (drag = null), true);
@@ -61,6 +63,7 @@
     if (!drag) return;
     const { plot, points, lasso } = drag;
     drag = null;
+    points.push(pointIn(plot, event));
     overlay.trail(plot, []);
     const kept = event.shiftKey ? overlay.selected() : [];
     if (points.some((point) => apart(point, points[0]) > CLICK)) {

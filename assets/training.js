@@ -1,14 +1,17 @@
 // Follows a run while it trains. #explore's data-state (training, failed, cancelled, finished)
 // drives the CSS.
 (() => {
+  const STARTING = "Starting…";
+  const SLOW_START = "Starting… After an install the engine is compiled once, which takes up to a minute.";
   let followed = null; // the id of the run whose news we want
   let shown; // the id of the finished run in the views
 
   const set = (id, props) => dash_clientside.set_props(id, props);
+  const words = () => document.getElementById("training-words");
   const enter = (state) => (document.getElementById("explore").dataset.state = state);
 
-  function say(words, fraction = 0) {
-    document.getElementById("training-words").textContent = words;
+  function say(text, fraction = 0) {
+    words().textContent = text;
     document.getElementById("training-bar").value = fraction;
   }
 
@@ -20,8 +23,14 @@
     follow(id) {
       followed = id;
       if (!id) return null;
-      if (document.getElementById("explore").dataset.state) remember(id); // a first visit keeps its address
-      say("Starting…");
+      // No state yet means that the page has just opened on this run.
+      if (document.getElementById("explore").dataset.state) {
+        remember(id);
+        set("cancel", { hidden: false });
+        document.querySelector(".story > .notice")?.setAttribute("hidden", "");
+      }
+      say(STARTING);
+      setTimeout(() => words().textContent === STARTING && say(SLOW_START), 4000);
       enter("training");
       document.getElementById("explore").dataset.live = "no";
       scrollTo({ top: 0, behavior: "smooth" });
@@ -40,7 +49,7 @@
         say(message);
         enter(state);
       } else {
-        say(message || progress?.words || "Starting…", progress?.fraction);
+        say(message || progress?.words || STARTING, progress?.fraction);
         if (!progress?.curve) return;
         set("dataload-curve", { figure: progress.curve });
         set("data-space", { figure: progress.net });

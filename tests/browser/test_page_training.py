@@ -1,7 +1,5 @@
 """Training as a user sees it: the live curve, reload, cancel, and what goes wrong."""
 
-import time
-
 import numpy as np
 import pandas as pd
 import psutil
@@ -47,11 +45,14 @@ def test_the_curve_grows_through_a_reload_until_cancelled(page):
 
 
 def test_a_job_that_dies_shows_an_error_and_the_last_result_is_kept(page):
-    started = time.time()
     start_long_training(page)
-    ours = psutil.Process().children(recursive=True)
-    jobs = [each for each in ours if each.name().startswith("python") and each.create_time() > started - 2]
-    max(jobs, key=psutil.Process.create_time).kill()
+    # The job is the busiest of the processes that our server started.
+    server = next(
+        each for each in psutil.Process().children() if page.address.rpartition(":")[2] in each.cmdline()
+    )
+    spent = {each: each.cpu_times().user for each in server.children(recursive=True)}
+    page.until(lambda: any(each.cpu_times().user > before + 0.3 for each, before in spent.items()))
+    max(spent, key=lambda each: each.cpu_times().user - spent[each]).kill()
 
     page.wait_for_element("#explore[data-state='failed']")
     assert page.text("#training-words")

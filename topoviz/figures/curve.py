@@ -44,6 +44,7 @@ def dataload_curve(history: History) -> Figure:
         notes[-1] |= {"yref": "paper", "y": 1, "yanchor": "top", "xanchor": "left" if monitoring else "right"}
 
     ranges = {"type": "log", "autorange": "reversed", "tickvals": _RANGE_TICKS}
+    corner = {"y": 1, "yanchor": "top"} if by_range else {"y": 0, "yanchor": "bottom"}  # clear of the curves
     sampled = f", of {number(history.sample_rows)}" if history.sample_rows else ""
     return figure(
         traces,
@@ -53,7 +54,7 @@ def dataload_curve(history: History) -> Figure:
         shapes=shapes,
         annotations=notes,
         showlegend=True,
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top", "font": {"size": 11}},
+        legend={"orientation": "v", "x": 1, "xanchor": "right", "font": {"size": 11}} | corner,
     )
 
 

@@ -1,5 +1,6 @@
 """Why the groups are what they are: the merge tree, and the histogram across a valley."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -25,11 +26,16 @@ def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
     leaves = _leaves_in_order(tree)
     x = {leaf: float(place) for place, leaf in enumerate(leaves)}
     forks = defaultdict(list)
+
+    def y(height: float) -> float:
+        """The last merges matter most, and get the most room."""
+        return math.log(len(leaves) + 1) - math.log(len(leaves) + 1 - height)
+
     for node in range(len(leaves), len(tree)):
         left, right, height, strength, _, group = tree[node]
         x[node] = (x[left] + x[right]) / 2
-        feet = [(x[child], tree[child].height) for child in (left, right)]
-        forks[group, strength] += [feet[0], (x[left], height), (x[right], height), feet[1], (np.nan, np.nan)]
+        feet = [(x[child], y(tree[child].height)) for child in (left, right)]
+        forks[group, strength] += [feet[0], *((at, y(height)) for at, _ in feet), feet[1], (np.nan, np.nan)]
     lines = [
         marks_at(np.array(points), mode="lines", showlegend=False)
         | {"line": _STYLES[strength][1] | {"color": INK if group < 0 else group_colour(group)}}
@@ -47,7 +53,7 @@ def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
         hoverinfo="text",
         showlegend=False,
     )
-    cut = len(leaves) - len(names) + 0.5
+    cut, top = y(len(leaves) - len(names) + 0.5), y(len(leaves))
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": cut, "y1": cut}
     label = {"xref": "paper", "x": 0, "xanchor": "left", "y": cut, "yanchor": "bottom", "showarrow": False}
     ticks = {
@@ -57,7 +63,7 @@ def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
     return figure(
         [*lines, *key, pieces],
         xaxis=ticks | {"showgrid": False, "showline": False, "fixedrange": True, "ticks": ""},
-        yaxis={"visible": False, "range": [-0.04 * len(leaves), len(leaves)], "fixedrange": True},
+        yaxis={"visible": False, "range": [-0.04 * top, top], "fixedrange": True},
         shapes=[{"type": "line", "line": {"color": WARNING, "width": 1.2}} | across],
         annotations=[label | {"text": "cut", "font": {"color": WARNING}}],
         margin={"l": 6, "b": 24},

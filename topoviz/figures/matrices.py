@@ -11,7 +11,7 @@ from topoviz.figures.cells import cells, heatmap
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 from topoviz.lattice import Lattice
 
-_MOST_LINEAR_SPREAD = np.log(100)  # from the lower quartile to the top; beyond it all but the top looks blank
+_MOST_LINEAR_SPREAD = np.log(4)  # from the median to the top; beyond it the lesser hills look blank
 _MOST_CLIMB_LINES = 1000
 
 
@@ -39,7 +39,7 @@ def density_shares(
     known = np.where(np.isfinite(log_density) & (True if alive is None else alive), log_density, np.nan)
     top = np.nanmax(known)
     if ranked is None:
-        ranked = top - np.nanquantile(known, 0.25) >= _MOST_LINEAR_SPREAD
+        ranked = top - np.nanmedian(known) >= _MOST_LINEAR_SPREAD
     if not ranked:
         return np.exp(known - top), False
     ranks = rankdata(known, nan_policy="omit")

@@ -10,7 +10,7 @@ import numpy as np
 from topoviz.figures.base import Figure, Trace, compact, figure, text
 from topoviz.figures.cells import neuron_points
 from topoviz.figures.matrices import lines_through, marks_at
-from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, group_colour
+from topoviz.figures.palette import ACCENT, INK, MUTED, group_colour, translucent
 from topoviz.figures.plane import Plane
 from topoviz.lattice import Lattice
 from topoviz.mixture import KernelMixture
@@ -31,7 +31,7 @@ def sammon_net(
     colours = ACCENT if groups is None else [group_colour(group) for group in groups]
     hidden = {"visible": False, "fixedrange": True, "automargin": False}
     return figure(
-        [*net(lattice, positions, alive, FAINT, colours, 6), *marks],
+        [*net(lattice, positions, alive, translucent(MUTED, 0.7), colours, 6), *marks],
         xaxis=hidden,
         yaxis=hidden | {"scaleanchor": "x", "autorange": "reversed"},
         margin=dict.fromkeys("lrtb", 4),

@@ -9,6 +9,12 @@ from topoviz.figures.base import CONFIG, Figure, message
 
 Id = str | dict[str, Any]
 
+_FOCUSABLE: dict[str, Any] = {
+    "tabIndex": 0,
+    "role": "application",
+    "aria-label": "The map. Arrow keys select a neuron, Enter its group, and Escape nothing.",
+}
+
 
 def graph(id: Id | None = None, figure: Figure | None = None, *, linked: bool = False) -> html.Div:
     """A figure that fills its parent and can be saved as SVG or PNG.
@@ -22,7 +28,7 @@ def graph(id: Id | None = None, figure: Figure | None = None, *, linked: bool = 
     return html.Div(
         [plot, html.Div(save, className="graph-save")],
         className="graph linked" if linked else "graph",
-        tabIndex=0 if linked else None,
+        **(_FOCUSABLE if linked else {}),
     )
 
 

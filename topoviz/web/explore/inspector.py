@@ -28,7 +28,8 @@ _HOW_TO_SELECT = (
 
 def layout() -> html.Section:
     return html.Section(
-        [html.Div(id="neuron-inspector"), dcc.Store("selection-marks")], className="panel inspector"
+        [html.Div(id="neuron-inspector", role="status"), dcc.Store("selection-marks")],
+        className="panel inspector",
     )
 
 

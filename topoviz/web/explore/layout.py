@@ -37,7 +37,7 @@ def layout(query: dict[str, str]) -> html.Div:
     summary = html.Div(
         [
             html.Div([html.H1(id="headline"), html.Div(id="run-notes")], className="result"),
-            training.layout(),
+            training.layout(run.writable),
             html.Div([timeline.keep_training_button(), results.exports.layout()], className="tools"),
         ],
         className="summary",

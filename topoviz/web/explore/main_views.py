@@ -28,7 +28,7 @@ def layout() -> list[Any]:
             "When to stop",
             graph("dataload-curve"),
             term="dataload SD",
-            hint="Training stops at the knee, where the loads have evened out.",
+            hint="Stop at the knee, where the loads even out.",
             className="curve live",
         ),
         panel(

@@ -151,7 +151,7 @@ def _maps(analysis: Analysis) -> list[tuple[str, Figure | None, str, str, str]]:
             more_maps.mid_matrix(analysis),
             "Median distance",
             "MID",
-            "Like U, but one far neighbour doesn't count.",
+            "Like U, but with sharper ridges.",
         ),
         (
             "dpo-matrix",

@@ -73,11 +73,11 @@ class _LiveView:
         self._due = started + max(_REPORT_EVERY, 10 * (time.monotonic() - started))
 
 
-def layout() -> html.Div:
+def layout(cancellable: bool) -> html.Div:
     return html.Div(
         [
             html.Div([html.H1(id="training-words", role="status"), html.Progress(id="training-bar", max=1)]),
-            html.Button("Cancel", id="cancel", className="button"),
+            html.Button("Cancel", id="cancel", className="button", hidden=not cancellable),
             html.Button("Try again", id="retry", className="button"),
             html.Button("Back to the last result", id="back", className="button quiet"),
             dcc.Store("training-news"),
