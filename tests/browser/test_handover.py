@@ -146,3 +146,7 @@ def test_naming_a_group_of_the_example_makes_a_run_that_a_reload_finds(page):
     page.until(lambda: page.text("#group-title") == "What sets Mine apart")
     page.open()
     page.until(lambda: page.text("#group-title") == "What sets Mine apart")
+
+    page.train()  # the name stays with its own run
+    page.until(lambda: page.text("#group-title") == "What sets Group 1 apart")
+    assert page.find_element(name_box(0)).get_attribute("value") == "Group 1"

@@ -103,6 +103,15 @@ def test_fit_will_not_overwrite_its_input(folder, capsys):
     assert "would overwrite rows.csv" in capsys.readouterr().err
 
 
+def test_fit_replaces_its_own_results_but_not_a_file_of_the_users(folder, capsys):
+    assert fit("--quiet") == fit("--quiet", "--groups", "2") == 0
+    assert pd.read_csv("out/rows.csv")["mode"].max() == 2
+    (folder / "weights.csv").write_text("mine")
+    assert main(["fit", "trees.csv", "--out", "."]) == 1
+    assert "weights.csv" in capsys.readouterr().err
+    assert (folder / "weights.csv").read_text() == "mine"
+
+
 def test_help_names_every_choice(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "500")
     with pytest.raises(SystemExit):

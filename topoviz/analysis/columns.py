@@ -32,7 +32,9 @@ def sampled(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
 
 
 def values_of(analysis: Analysis, columns: Sequence[str], rows: np.ndarray) -> pd.DataFrame:
-    return analysis.table[list(columns)].take(analysis.rows.index[rows]).reset_index(drop=True)
+    """Column by column, since choosing the columns first would copy all their rows."""
+    positions = analysis.rows.index[rows]
+    return pd.DataFrame({name: analysis.table[name].values.take(positions) for name in columns}, copy=False)
 
 
 def variance_explained(values: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:

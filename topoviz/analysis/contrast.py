@@ -36,9 +36,11 @@ class Difference:
 
 def contrast(analysis: Analysis, chosen: np.ndarray) -> list[Difference]:
     """The columns that set the `chosen` rows apart, the most telling first."""
+    others = np.ones(len(analysis.rows), bool)
+    others[chosen] = False
     inside, outside = (
         sampled(analysis, chosen),
-        sampled(analysis, np.delete(np.arange(len(analysis.rows)), chosen)),
+        sampled(analysis, np.flatnonzero(others)),
     )
     if not len(inside) or not len(outside):
         return []

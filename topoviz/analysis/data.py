@@ -83,7 +83,7 @@ def _write_table(stem: Path, table: pd.DataFrame) -> dict[str, Any]:
             np.lib.format.write_array_header_1_0(file, header)
             step = max(_BAND_CELLS // len(table), 1)
             for start in range(0, len(positions), step):
-                file.write(np.ascontiguousarray(part.iloc[:, start : start + step].to_numpy().T))
+                file.write(np.ascontiguousarray(part.iloc[:, start : start + step].to_numpy().T).data)
     return {"columns": table.columns.tolist(), "parts": parts}
 
 

@@ -41,9 +41,10 @@ def analyse(
         on_prepared(preparation, prepared.matrix)
     fitted = settings.build_map().fit(prepared.matrix, observer=observer)
     if settings.frame is not None:
-        fitted = next(islice(fitted.timeline(prepared.matrix), settings.frame, None), None)
-        if fitted is None:
+        frame = next(islice(fitted.timeline(prepared.matrix), settings.frame, None), None)
+        if frame is None:
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
+        fitted = frame
     finder = settings.build_finder().fit_map(fitted, prepared.matrix)
     data = Data(table, written, prepared, source, (*notices, *preparation.notices, *prepared.notices))
     return Analysis.of(data, Model(settings, preparation, finder, _lasting(source.options, preparation)))

@@ -133,7 +133,7 @@ class Analysis:
 
     def with_map(self, fitted: TopographicMap) -> Analysis:
         """The result of taking another frame of this run's timeline."""
-        settings = replace(self.settings, frame=fitted.stop_frame_)
+        settings = replace(self.settings, frame=int(fitted.stop_frame_))
         finder = settings.build_finder().fit_map(fitted, self.matrix)
         names = self.model.names if finder.merge_tree() == self.finder.merge_tree() else {}
         model = replace(self.model, settings=settings, finder=finder, names=names)

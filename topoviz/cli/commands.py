@@ -17,7 +17,8 @@ from topoviz.analysis.archive import write_blocks
 from topoviz.analysis.columns import crosstab, is_category
 from topoviz.cli.parser import METHOD_SETTINGS
 from topoviz.errors import InputError
-from topoviz.export import FILES, placed_rows
+from topoviz.export import FILES, placed_rows, write_files
+from topoviz.export.files import MODEL
 from topoviz.figures import groups_words
 from topoviz.tables import Choices, ReadOptions, guess_roles, read_file
 from topoviz.tables.wording import listed
@@ -29,6 +30,10 @@ _READ, _TRAINED = 10, 75  # where each stage ends on the bar
 
 def fit(args: Namespace) -> None:
     _spare([args.file], [args.out / name for name in FILES])
+    if (present := [name for name in FILES if (args.out / name).exists()]) and MODEL not in present:
+        raise InputError(
+            f"{args.out} has a {present[0]} that isn't from `topoviz fit`. Give --out another place."
+        )
     options = {name: getattr(args, name) for name in METHOD_SETTINGS if name in args}
     Settings(**_given(args, Settings), options=options)  # a slip is refused before a long read
 
@@ -48,13 +53,12 @@ def fit(args: Namespace) -> None:
         show("Reading", 0)
         reading = read_file(args.file, **_given(args, ReadOptions))
         settings = Settings(**_given(args, Settings), options=options, choices=_choices(args, reading.table))
-        args.out.mkdir(parents=True, exist_ok=True)
+        args.out.mkdir(parents=True, exist_ok=True)  # if it can't be made, say so before training
         analysis = _named(
             analyse(reading, settings, observe, Source(args.file.name)), getattr(args, "names", [])
         )
-        for number, (name, file) in enumerate(FILES.items()):
-            show(f"Writing {name}", _TRAINED + (100 - _TRAINED) * number / len(FILES))
-            write_blocks(args.out / name, file.blocks(analysis))
+        share = (100 - _TRAINED) // len(FILES)
+        write_files(analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)))
         show("Done", 100)
 
     _say((f"Note: {notice}" for notice in analysis.notices), sys.stderr)

@@ -126,7 +126,7 @@ def _spread_by_group(analysis: Analysis, column: str) -> Figure:
     low, high = np.nanmin(spans), np.nanmax(spans)
     pad = 0.05 * (high - low or abs(high) or 1)
     return figure(
-        _boxes(spans[groups], groups, [group_colour(group) for group in groups], tips),
+        _boxes(spans[groups], groups, [group_colour(group) for group in groups.tolist()], tips),
         xaxis={"title": {"text": text(column, 60)}, "range": [low - pad, high + pad], "fixedrange": True},
         yaxis=_lines_axis(names, at_least=3),
     )

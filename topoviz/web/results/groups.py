@@ -80,8 +80,9 @@ def register(app: Dash) -> None:
     def rename(names: list[str | None], drawn: Stored) -> tuple[Stored, Stored]:
         run = shown_run(drawn)
         named = analysis = run.analysis()
-        if len(names) != len(analysis.group_names) or len(ctx.triggered) != 1:  # new cards, not typing
+        if len(names) != len(analysis.group_names):
             raise PreventUpdate
+        # Every box, not only the last one edited: Dash drops the answer to a call that another overtakes.
         for group, name in enumerate(names):
             if name != analysis.group_names[group]:
                 named = named.renamed(group, name or "")

@@ -174,8 +174,10 @@ def _table_columns(analysis: Analysis) -> list[str]:
             *preparation.columns("show")[: _MOST_COLUMNS // 3],
             *analysis.separation.index[:_MOST_COLUMNS],
         ]
-    hidden = {None, preparation.row_name, *earlier_results(names)}
-    return [name for name in dict.fromkeys([preparation.label, *names]) if name not in hidden][:_MOST_COLUMNS]
+    hidden = {preparation.row_name, *earlier_results(names)}
+    return [
+        name for name in dict.fromkeys([*filter(None, [preparation.label]), *names]) if name not in hidden
+    ][:_MOST_COLUMNS]
 
 
 def _grid(analysis: Analysis, query: Query) -> html.Div:
