@@ -111,7 +111,7 @@
     play: () => player.toggle(),
     back: () => player.seek(player.frame - 1),
     on: () => player.seek(player.frame + 1),
-    beyond: () => player.play(player.film.stop),
+    beyond: () => player.play(player.film.stop < player.last ? player.film.stop : 0),
     mark: (button) => player.seek(Number(button.value)),
   };
   const KEYS = { " ": "play", ArrowLeft: "back", ArrowRight: "on" };

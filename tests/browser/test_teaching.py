@@ -1,0 +1,190 @@
+import pytest
+from PIL import Image
+from selenium.webdriver import Keys
+from selenium.webdriver.common.action_chains import ActionChains
+
+from tests.browser.films import copied_link, drag, frame, is_playing, pictures, wait_for_film
+from tests.browser.uploading import upload
+from topoviz import synthetic
+
+CAPTIONS = {
+    "map": "neurons share the 1,200 points",
+    "overfitting": "Past the UDL stop",
+    "udl": "monitoring runs",
+    "noise": "no groups at all",
+    "dead-neurons": "the SOM leaves",
+    "kernels": "of the 10 digits",
+    "growing": "The growing one, with 20 neurons",
+}
+
+
+def pick(page, control, value):
+    page.click(f"{control} label:has([value='{value}'])")
+
+
+def open_film(page, path):
+    page.open(path)
+    return wait_for_film(page)
+
+
+def test_keep_training_scrub_and_take_a_frame(page):
+    page.open("/?data=iris&method=batch-som&epochs=8")
+    page.wait_for_result()
+    page.click("#keep-training")
+    stamp = wait_for_film(page)
+    page.until(lambda: not is_playing(page))
+    last, at_end = frame(page), pictures(page)
+    assert "after the result" in page.text(".film-caption")
+    assert len(page.find_elements(".track-plot path")) == 6
+    for rule in ("UDL", "Kaski-Lagus", "Overlap variability", "Held-out likelihood"):
+        assert rule in page.text(".film-marks")
+
+    drag(page, 1, 0)
+    assert frame(page) == 0
+    assert [now != before for now, before in zip(pictures(page), at_end, strict=True)] == [True] * 5
+    page.find_element("#film-slider").send_keys(Keys.END, Keys.ARROW_LEFT)
+    page.click("#film-back")
+    assert frame(page) == last - 2
+    page.click("#film-on")
+    chosen = page.text(".tracks")
+
+    page.click("#take-frame")
+    page.wait_for_result(f"epoch {last} of {last + 1}")
+    wait_for_film(page, other_than=stamp)
+    assert (frame(page), page.text(".tracks")) == (last - 1, chosen)
+    assert "This frame is the result" in page.text(".film-caption")
+
+
+def test_a_link_restores_a_run_and_its_frame_for_someone_else(page):
+    open_film(page, "/?data=wine&method=kmer&seed=7&shape=[5,6]&lattice=hex&epochs=8&frame=0")
+    page.click("#film-on")
+    page.click("#film-on")
+    link, drawn = copied_link(page), pictures(page)
+    assert "run=" not in link
+    page.start_afresh()
+    open_film(page, link)
+    assert (frame(page), pictures(page)) == (2, drawn)
+    assert (page.text("#method"), page.find_element("#seed").get_attribute("value")) == ("kMER", "7")
+
+
+def test_ones_own_table_can_be_replayed_and_compared_but_not_linked_to(page, tmp_path):
+    rows = synthetic.mixture("3M-2D", 0, 90).rows
+    (tmp_path / "mine.csv").write_text("a,b\n" + "\n".join(f"{a},{b}" for a, b in rows))
+    page.open()
+    page.wait_for_result()
+    upload(page, tmp_path / "mine.csv")
+    page.until(lambda: "90 rows" in page.text("#explore > aside"))
+    page.train()
+    page.open_tab("timeline")
+    wait_for_film(page)
+    assert not page.find_elements("#copy-link")
+
+    page.open("/compare?vary=seed&values=0,1")
+    page.choose("#compare-data", "Your run: mine")
+    page.until(lambda: "same 90 rows" in page.text("#compare-finding"))
+    assert not page.find_element("#copy-link").is_displayed()
+
+
+def test_each_lesson_opens_drawn(page):
+    stamp = open_film(page, "/learn")
+    for lesson, words in CAPTIONS.items():
+        if lesson != "map":
+            pick(page, "#lesson-menu", lesson)
+            stamp = wait_for_film(page, other_than=stamp)
+        assert words in page.text(".film-caption")
+        assert len(pictures(page)) >= 2
+        assert all(' d="M' in picture for picture in pictures(page))
+    assert page.js("return document.documentElement.scrollHeight <= innerHeight")
+
+
+def test_a_lesson_follows_its_controls_and_its_link_restores_them(page):
+    stamp = open_film(page, "/learn?lesson=overfitting&method=nonsense")
+    pick(page, "#control-method", "batch-som")
+    stamp = wait_for_film(page, other_than=stamp)
+    before = pictures(page)
+    pick(page, "#control-seed", "3")
+    wait_for_film(page, other_than=stamp)
+    assert pictures(page) != before
+    page.click(".film-marks button")
+    assert "UDL stops here" in page.text(".film-caption")
+    assert pictures(page)[:4] == pictures(page)[4:]
+
+    page.click("#film-on")
+    link, shown = copied_link(page), (frame(page), page.text(".film-caption"), pictures(page))
+    page.until(lambda: page.driver.current_url == page.address + link)
+    page.start_afresh()
+    open_film(page, link)
+    assert (frame(page), page.text(".film-caption"), pictures(page)) == shown
+    assert page.find_element("#control-seed [value='3']").is_selected()
+
+
+def test_play_pause_and_the_curve_of_each_run(page):
+    open_film(page, "/learn?lesson=udl")
+    page.click("#film-play")
+    page.until(lambda: 1 < frame(page) < 40)
+    page.click("#film-play")
+    assert not is_playing(page)
+    page.click(".film-marks button:nth-of-type(2)")
+    assert "Run 1" in page.text(".film-caption")
+    page.until(
+        lambda: {"run 1", "run 2"} & {each["name"] for each in page.traces("film-figure")} == {"run 1"}
+    )
+
+
+def test_drawn_points_are_trained_on_and_stay_out_of_the_link(page):
+    stamp = open_film(page, "/learn")
+    mouse = ActionChains(page.driver, duration=0).move_to_element(page.find_element(".picture > svg"))
+    mouse.click_and_hold().move_by_offset(120, 0).move_by_offset(0, 120).release().perform()
+    stamp = wait_for_film(page, other_than=stamp)
+    n_points = page.js(
+        "return document.querySelector('.picture path').getAttribute('d').split('M').length - 1"
+    )
+    assert 20 < n_points < 200
+    assert f"the {n_points} points" in page.text(".film-caption")
+    assert copied_link(page).startswith("/learn?lesson=map&points=own&net=sheet&frame=")
+    page.click("#clear-drawing")
+    wait_for_film(page, other_than=stamp)
+    assert "Drag in the picture" in page.text(".film-caption")
+
+
+def test_a_film_saves_as_an_animation(page):
+    open_film(page, "/learn?lesson=overfitting")
+    frames = int(page.find_element("#film-slider").get_attribute("max")) + 1
+    page.click("#lesson-animation")
+    with Image.open(page.downloaded("*.gif")) as gif:
+        assert gif.n_frames == frames
+
+
+def test_presentation_mode_enlarges_the_type_and_lasts(page):
+    size = "return parseFloat(getComputedStyle(document.querySelector('.film-caption')).fontSize)"
+    open_film(page, "/learn")
+    usual = page.js(size)
+    page.click("#present")
+    open_film(page, "/learn?lesson=growing")
+    assert page.js(size) > 1.3 * usual
+    page.click("#present")
+    assert page.js(size) == pytest.approx(usual)
+
+
+def test_comparing_selecting_and_its_link(page):
+    marks = """return [...document.querySelectorAll('#comparison .js-plotly-plot')]
+        .map(plot => plot.data?.at(-1).x.length)"""
+    page.open("/compare")
+    page.until(lambda: page.js(marks) == [0] * 10)
+    assert page.text("#comparison thead").split() == ["SOM", "Batch", "SOM", "SOM-cx", "kMER", "GTM"]
+    for row in ("Quantisation error", "Tested modes", "Agreement with the labels", "Training time"):
+        assert row in page.text("#comparison")
+
+    page.click_neuron("comparison td:nth-of-type(2)", 0)
+    page.until(lambda: "In Batch SOM, neuron 0 wins" in page.text("#compare-finding"))
+    page.until(lambda: all(page.js(marks)))
+    assert page.js(marks)[1::5] == [1, 1]
+
+    pick(page, "#compare-vary", "size")
+    page.choose("#compare-lower", "Distances")
+    page.until(lambda: "20 × 20" in page.text("#comparison") and "(MID)" in page.text("#comparison"))
+    link, shown = copied_link(page), page.text("#comparison table")
+    page.start_afresh()
+    page.open(link)
+    # The training times are the same too, so the maps were not trained again.
+    page.until(lambda: page.text("#comparison table") == shown)
