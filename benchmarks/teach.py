@@ -28,7 +28,7 @@ const done = arguments[0], slider = document.querySelector('#film-slider'), last
 WHEN_DRAWN = """
 const [selector, done] = arguments;
 const drawn = () => document.querySelector(selector)
-    && [...document.querySelectorAll('.stage .graph')].every((graph) => graph.querySelector('.main-svg .trace'));
+    && [...document.querySelectorAll('.stage .graph')].every((graph) => graph.querySelector('.trace'));
 (function look() {
   if (drawn()) requestAnimationFrame(() => setTimeout(() => done(performance.now() / 1000)));
   else setTimeout(look, 10);
@@ -54,7 +54,7 @@ def open_every_lesson(page):
 
 
 def drawing_times(page):
-    """ "New" is a setting that nobody has asked for yet, so it includes the training."""
+    """A new setting is one that nobody has asked for yet, so its time includes the training."""
     for key, lesson in LESSONS.items():
         control = lesson.controls[-1]
         new = f"/learn?lesson={key}&{control.name}={list(control.options)[1]}"

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from topoviz import synthetic
 from topoviz.analysis import Settings, analyse
@@ -11,7 +12,7 @@ from topoviz.figures.comparison import PICTURES, neuron_places, pictures, scores
 
 def table_of(n_rows):
     drawn = synthetic.mixture("3M-2D", 0, n_rows)
-    return pd.DataFrame(drawn.rows, columns=["a", "b"])
+    return pd.DataFrame(drawn.rows, columns=["a", "b"]).assign(label=np.array(list("xyz"))[drawn.labels])
 
 
 def test_each_map_is_the_one_that_its_settings_give_alone():
@@ -24,6 +25,8 @@ def test_each_map_is_the_one_that_its_settings_give_alone():
         alone = analyse(table, settings[name])
         np.testing.assert_array_equal(entrant.analysis.map.weights_, alone.map.weights_)
         assert scores(entrant, entrants["one"])["Raw peaks"] == str(len(alone.finder.peaks_))
+        agreed = adjusted_rand_score(table["label"], alone.rows.group)
+        assert scores(entrant, entrants["one"])["Agreement with the labels"].endswith(f"modes {agreed:.2f}")
         drawn = pictures(entrant.analysis)
         assert [len(neuron_places(drawn[picture])) for picture in PICTURES] == [alone.lattice.size] * len(
             PICTURES

@@ -16,7 +16,7 @@ from topoviz.errors import InputError
 from topoviz.sampling import sample_indices
 from topoviz.synthetic import uniform_noise
 
-_MOST_ROWS, _FEWEST_ROWS = 20_000, 2000
+_MOST_ROWS, _FEWEST_ROWS = 20_000, 1000
 _MOST_CELLS = 4_000_000
 _REHEARSAL = uniform_noise(n_rows=50)
 

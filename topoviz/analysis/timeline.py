@@ -90,10 +90,6 @@ def chosen_epochs(fitted: TopographicMap, at_most: int) -> list[int]:
     return sorted({*spaced.tolist(), own_stop(fitted), fitted.stop_frame_})
 
 
-def replay(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[TopographicMap]:
-    return (frame for epoch, frame in enumerate(fitted.timeline(X)) if epoch in epochs)
-
-
 @dataclass(frozen=True, eq=False)
 class Timeline:
     moments: list[Moment]
@@ -121,7 +117,7 @@ class Timeline:
         epochs = chosen_epochs(fitted, int(np.clip(affordable, _FEWEST_FRAMES, _MOST_FRAMES)))
         seen, drawn = Problem(fitted.space_.encode(rows), lattice, 0), drawn_net(lattice)[1]
         moments, nets, measured = list[Moment](), [], []
-        for frame, held_out in zip(replay(fitted, X, epochs), _held_out(fitted, X, epochs), strict=True):
+        for frame, held_out in zip(fitted.timeline(X, epochs), _held_out(fitted, X, epochs), strict=True):
             moments.append(Moment.of(frame, rows, moments[-1] if moments else None, kernel, climb))
             nets.append(np.where(frame.alive_[drawn, None], project(frame.weights_[drawn]), np.nan))
             measured.append(_measures(frame, moments[-1], seen) | held_out)
@@ -149,7 +145,7 @@ def _held_out(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Itera
     training, unseen = X[kept], space.encode(X[sample_rows(held, _MOST_HELD_OUT)])
     seen = Problem(space.encode(sample_rows(training, MIXTURE_ROWS)), fitted.lattice_, 0)
     to_own_units = len(space.columns) * math.log(space.scale)
-    for twin in replay(fitted, training, epochs):
+    for twin in fitted.timeline(training, epochs):
         surprise = rules.held_out_surprise(twin.state_, seen, unseen)
         squared = nearest(unseen, twin.state_.weights, twin.alive_)[1]
         yield {

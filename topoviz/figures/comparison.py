@@ -24,16 +24,21 @@ class Picture:
     draw: Callable[[Analysis], Figure]
 
 
+def _has_labels(analysis: Analysis) -> bool:
+    return analysis.labels is not None and analysis.labels.notna().any()
+
+
 def _labelled_peaks(analysis: Analysis) -> Figure:
-    labels = analysis.labels
-    return views.climbing(analysis) if labels is None else more_maps.Labels(analysis, labels).of_peaks()
+    if not _has_labels(analysis):
+        return views.climbing(analysis)
+    return more_maps.Labels(analysis, analysis.labels).majority(with_peaks=True)
 
 
 PICTURES = {
     "dens": Picture("Density (DENS)", "Darker is denser.", views.density),
     "labels": Picture(
         "Peaks (HC-labels)",
-        "Rings are raw peaks. Colours are labels, or groups if there is no label column.",
+        "Discs are peaks. Colours are labels, or groups if there is no label column.",
         _labelled_peaks,
     ),
     "hc": Picture(
@@ -90,7 +95,7 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
         "Tested modes": f"{found.n_groups_}{f' ({tentative} tentative)' if tentative else ''}",
         "Agreement with the first": _agreements(entrant, first.basins, first.analysis.rows.group),
     }
-    if labels is not None:
+    if _has_labels(analysis):
         column["Agreement with the labels"] = _agreements(entrant, labels, labels)
     return column | {"Training time": f"{entrant.seconds:.2f} s"}
 

@@ -156,12 +156,13 @@ def register(app: Dash) -> None:
 
     @app.callback(
         Output(_ALL_PICTURES, "figure"),
+        Output(_ALL_PICTURES, "clickData"),  # cleared, so that the same click counts again later
         Output("compare-finding", "children"),
         Input(_ALL_PICTURES, "clickData"),
         State("compare-shown", "data"),
         prevent_initial_call=True,
     )
-    def select(_: list[Any], shown: dict[str, Any]) -> tuple[list[Patch], str]:
+    def select(_: list[Any], shown: dict[str, Any]) -> tuple[list[Patch], list[None], str]:
         if not ctx.triggered_id or not (click := ctx.triggered[0]["value"]):
             raise PreventUpdate
         contest, chosen, neuron = (
@@ -176,4 +177,4 @@ def register(app: Dash) -> None:
             neurons, counts = found[at]
             patches.append(Patch())
             patches[-1]["data"][-1] = row_marks(neuron_places(result["pictures"][at][name])[neurons], counts)
-        return patches, _finding(result["names"], chosen, neuron, found)
+        return patches, [None] * len(patches), _finding(result["names"], chosen, neuron, found)

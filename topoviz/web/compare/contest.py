@@ -54,7 +54,7 @@ class Contest:
         data = data if str(data) in DATASETS or str(data).startswith(RUN_PREFIX) else "7M-5D"
         vary = vary if str(vary) in VARIABLES else "method"
         chosen = tuple(value for value in VARIABLES[vary].options if value in (values or ()))
-        method = method if str(method) in METHODS and vary != "method" else "som"
+        method = method if str(method) in METHODS and vary != "method" else Settings().method_name
         return cls(data, vary, chosen or VARIABLES[vary].opening, method)
 
     @property

@@ -3,7 +3,7 @@
 from scipy.spatial.distance import cdist
 
 from topoviz import synthetic
-from topoviz.analysis.timeline import Moment, chosen_epochs, replay
+from topoviz.analysis.timeline import Moment, chosen_epochs
 from topoviz.figures.film import Film, still, track
 from topoviz.figures.palette import ACCENT, WARNING
 from topoviz.figures.timeline import change, clocks, map_views
@@ -19,7 +19,7 @@ def experiment(method: str, seed: str) -> Film:
     fitted = untrained(method, seed=int(seed)).fit(drawn.rows)
     epochs = chosen_epochs(fitted, _FRAMES)
     moments, qualities, true, false = list[Moment](), [], [], []
-    for frame in replay(fitted, drawn.rows, epochs):
+    for frame in fitted.timeline(drawn.rows, epochs):
         moments.append(Moment.of(frame, drawn.rows, moments[-1] if moments else None))
         qualities.append(assess(drawn.rows, frame.weights_, frame.lattice_))
         peaks = moments[-1].peaks

@@ -33,7 +33,7 @@ def take_frame(report: Report, run_id: str, parent_id: str, epoch: int) -> None:
     report({"words": f"Taking epoch {epoch + 1} as the result…", "fraction": 0.5})
     workspace = current_workspace()
     analysis = workspace.run(parent_id).analysis()
-    workspace.run(run_id).save(analysis.with_map(next(replay(analysis.map, analysis.matrix, [epoch]))))
+    workspace.run(run_id).save(analysis.with_map(next(analysis.map.timeline(analysis.matrix, [epoch]))))
 
 
 def _job(task: Task, run: Run) -> Job:
