@@ -5,7 +5,6 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, get_relative_path, html, no_update
 
-from topoviz.analysis.timeline import replay
 from topoviz.errors import InputError
 from topoviz.figures.film import Film
 from topoviz.figures.timeline import timeline_film
