@@ -5,7 +5,7 @@ if __name__ == "__main__":
 
     from topoviz.cli import main
 
-    main(["serve", *sys.argv[1:]])
+    sys.exit(main(["serve", *sys.argv[1:]]))
 else:
     from topoviz.web.app import create_app
 
