@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -43,7 +44,7 @@ def lightness(colour):
 
 
 def steps_of(strands):
-    return sorted((a, b) for a, b in zip(strands, strands[1:], strict=False) if -1 not in (a, b))
+    return sorted((a, b) for a, b in pairwise(strands) if -1 not in (a, b))
 
 
 @given(lattices)
