@@ -44,7 +44,7 @@ def test_from_a_file_to_named_groups_a_report_and_new_rows_placed(page, tmp_path
     train_on(page, table, tmp_path / "trees.csv")
     page.click("#data-open")
     page.click("#data-columns tbody tr:last-child label:has([value='ignore'])")
-    page.until(lambda: "training on 3" in page.text("#data-summary"))
+    page.until(lambda: "Training on 3" in page.text("#data-summary"))
     page.click("#data-done")
     page.train()
     assert page.text("#headline").startswith("3 groups in 250 rows")

@@ -75,6 +75,16 @@ def test_a_missing_value_code_holds_for_new_rows_too(capsys):
     pd.testing.assert_frame_equal(pd.read_csv("placed.csv"), pd.read_csv("out/rows.csv"))
 
 
+def test_a_column_read_as_text_is_read_so_in_new_rows_too():
+    trees().assign(plot=[1, 2] * 125).to_csv("trees.csv", index=False)
+    fit("--as-text", "plot", "--train", "plot", "--quiet")
+    model = Model.open("out/model.topoviz")
+    assert (model.preparation.levels, model.read_options) == (
+        {"plot": ["1", "2"]},
+        {"kinds": {"plot": "text"}},
+    )
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -41,7 +40,7 @@ def analyse(
         on_prepared(preparation, prepared.matrix)
     fitted = settings.build_map().fit(prepared.matrix, observer=observer)
     if settings.frame is not None:
-        frame = next(islice(fitted.timeline(prepared.matrix), settings.frame, None), None)
+        frame = next(fitted.timeline(prepared.matrix, {settings.frame}), None)
         if frame is None:
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
         fitted = frame

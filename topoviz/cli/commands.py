@@ -21,6 +21,7 @@ from topoviz.export import FILES, placed_rows, write_files
 from topoviz.export.files import MODEL
 from topoviz.figures import groups_words
 from topoviz.tables import Choices, ReadOptions, guess_roles, read_file
+from topoviz.tables.options import KINDS
 from topoviz.tables.wording import listed
 from topoviz.training.trainer import Progress
 
@@ -51,7 +52,7 @@ def fit(args: Namespace) -> None:
             show(_PHASES[progress.phase], _READ + (_TRAINED - _READ) * progress.fraction)
 
         show("Reading", 0)
-        reading = read_file(args.file, **_given(args, ReadOptions))
+        reading = read_file(args.file, **_read_options(args, {}))
         settings = Settings(**_given(args, Settings), options=options, choices=_choices(args, reading.table))
         args.out.mkdir(parents=True, exist_ok=True)  # if it can't be made, say so before training
         analysis = _named(
@@ -71,7 +72,7 @@ def apply(args: Namespace) -> None:
     if args.out.is_dir():
         raise InputError(f"{args.out} is a folder; --out needs the name of a CSV file.")
     model = Model.open(args.model)
-    reading = read_file(args.file, **model.read_options | _given(args, ReadOptions))
+    reading = read_file(args.file, **_read_options(args, model.read_options))
     rows, notices = model.apply(reading.table)
     args.out.parent.mkdir(parents=True, exist_ok=True)
     write_blocks(args.out, placed_rows(reading, model, rows))
@@ -89,6 +90,11 @@ def apply(args: Namespace) -> None:
 def _given(args: Namespace, dataclass: type) -> dict[str, Any]:
     """The options that were given and are named after the fields of `dataclass`."""
     return {field.name: getattr(args, field.name) for field in fields(dataclass) if field.name in args}
+
+
+def _read_options(args: Namespace, defaults: dict[str, Any]) -> dict[str, Any]:
+    kinds = {name: kind for kind in KINDS for name in getattr(args, f"as_{kind}", [])}
+    return defaults | _given(args, ReadOptions) | {"kinds": defaults.get("kinds", {}) | kinds}
 
 
 def _choices(args: Namespace, table: pd.DataFrame) -> Choices:

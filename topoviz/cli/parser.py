@@ -10,6 +10,7 @@ from topoviz.maps import METHODS
 
 # Every method's own settings, by name. Methods that share a name share its meaning.
 METHOD_SETTINGS = {setting.name: setting for method in METHODS.values() for setting in method.settings}
+_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
 
 
 def build_parser() -> ArgumentParser:
@@ -56,17 +57,16 @@ def build_parser() -> ArgumentParser:
 
 
 def _columns(group: _ArgumentGroup) -> None:
-    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
-    group.add_argument("--columns", **several, help="train on these and no others")
-    group.add_argument("--train", **several, help="train on these too; categories are allowed")
-    group.add_argument("--show", **several, help="describe the groups by these, without training on them")
-    group.add_argument("--ignore", **several, help="only pass these through to rows.csv")
+    group.add_argument("--columns", **_COLUMNS, help="train on these and no others")
+    group.add_argument("--train", **_COLUMNS, help="train on these too; categories are allowed")
+    group.add_argument("--show", **_COLUMNS, help="describe the groups by these, without training on them")
+    group.add_argument("--ignore", **_COLUMNS, help="only pass these through to rows.csv")
     group.add_argument("--row-name", metavar="COLUMN", help="the column that names the rows")
     group.add_argument(
         "--label", metavar="COLUMN", help='known classes to hold the groups against; "" for none'
     )
     group.add_argument("--scaling", metavar="KIND", help="standard (the default), robust, range or none")
-    group.add_argument("--log", **several, help="take logarithms of these first")
+    group.add_argument("--log", **_COLUMNS, help="take logarithms of these first")
     group.add_argument(
         "--weight", type=_weight, action="append", metavar="COLUMN=W", help="multiply its pull by W"
     )
@@ -122,6 +122,8 @@ def _reading(group: _ArgumentGroup) -> None:
     group.add_argument(
         "--missing", nargs="+", action="extend", metavar="CODE", help="marks for no value, such as -999"
     )
+    group.add_argument("--as-number", **_COLUMNS, help="read these as numbers; other cells count as missing")
+    group.add_argument("--as-text", **_COLUMNS, help="read these as text, such as codes for categories")
     group.add_argument("--transpose", action=BooleanOptionalAction, help="the file's columns are the rows")
 
 
