@@ -87,7 +87,7 @@ def test_a_group_has_one_colour_and_its_label_takes_it():
         (modes,) = [trace for trace in view(analysis)["data"] if trace.get("name") == "mode"]
         assert modes["marker"]["color"] == colours
     key = {
-        trace.get("name"): trace["marker"].get("color")
+        trace.get("name"): trace.get("marker", {}).get("color")
         for trace in more_maps.Labels(analysis, analysis.labels).majority()["data"]
     }
     assert key["b"] == colours[analysis.rows.group[1]]

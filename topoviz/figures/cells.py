@@ -74,7 +74,7 @@ def cells(
     }
     axis = {"visible": False, "fixedrange": True, "constrain": "domain", "automargin": False}
     return figure(
-        [neuron_points(lattice, positions, tips, marker={"opacity": 0}), *marks],
+        [neuron_points(lattice, positions, tips, mode="none"), *marks],
         images=[image],
         xaxis=axis | {"range": [low[0], high[0]]},
         yaxis=axis | {"range": [high[1], low[1]], "scaleanchor": "x"},

@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 
 from topoviz.principal import principal_axes
+from topoviz.sampling import sample_indices
 from topoviz.tables import Preparation
+
+_MOST_CELLS = 10_000_000
+
+
+def rows_to_draw(shape: tuple[int, ...], at_most: int) -> np.ndarray:
+    """A sample that is quick to project, however wide the table."""
+    return sample_indices(shape[0], min(at_most, _MOST_CELLS // shape[1]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,7 @@ from topoviz.analysis import Analysis
 from topoviz.figures import matrices, net
 from topoviz.figures.base import Figure, compact
 from topoviz.figures.curve import dataload_curve
-from topoviz.figures.plane import Plane
-from topoviz.sampling import sample_indices
+from topoviz.figures.plane import Plane, rows_to_draw
 
 _MOST_MARKED_ROWS = 600
 
@@ -56,7 +55,7 @@ class DataSpace:
     def __init__(self, analysis: Analysis, columns: tuple[int, ...] | None = None) -> None:
         self.analysis = analysis
         self.plane = Plane.of(analysis.matrix, analysis.preparation, columns)
-        self.drawn = sample_indices(len(analysis.matrix), net.MOST_ROWS)
+        self.drawn = rows_to_draw(analysis.matrix.shape, net.MOST_ROWS)
         self.rows = self.plane.project(analysis.matrix[self.drawn])
         self.weights = self.plane.project(analysis.map.weights_)
 
@@ -77,7 +76,7 @@ class DataSpace:
 
     def marks(self, neurons: list[int], rows: np.ndarray) -> dict[str, dict[str, list[float]]]:
         """What assets/overlay.js adds for a selection: its rows, and a single neuron's kernel out to 2 SD."""
-        rows = rows[sample_indices(len(rows), _MOST_MARKED_ROWS)]
+        rows = rows[rows_to_draw((len(rows), self.analysis.matrix.shape[1]), _MOST_MARKED_ROWS)]
         marks = {"rows": self.plane.project(self.analysis.matrix[rows])}
         if len(neurons) == 1:
             turn = np.linspace(0, 2 * np.pi, 49)

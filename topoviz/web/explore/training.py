@@ -10,8 +10,7 @@ from topoviz.analysis import Settings, Source, analyse
 from topoviz.datasets import DATASETS
 from topoviz.figures import net
 from topoviz.figures.curve import dataload_curve
-from topoviz.figures.plane import Plane
-from topoviz.sampling import sample_rows
+from topoviz.figures.plane import Plane, rows_to_draw
 from topoviz.tables import Preparation, read_file
 from topoviz.training.trainer import Progress
 from topoviz.web import ids
@@ -48,7 +47,7 @@ class _LiveView:
 
     def prepare(self, preparation: Preparation, matrix: np.ndarray) -> None:
         self._plane = Plane.of(matrix, preparation)
-        self._rows = self._plane.project(sample_rows(matrix, _LIVE_ROWS))
+        self._rows = self._plane.project(matrix[rows_to_draw(matrix.shape, _LIVE_ROWS)])
 
     def observe(self, progress: Progress) -> None:
         over = progress.fraction > 1 - 1e-9
