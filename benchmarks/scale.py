@@ -1,6 +1,7 @@
 """Time and peak memory from a CSV file to every view and export, on tall and on wide tables.
 
-    python -m benchmarks.scale [ROWSxCOLUMNS ...]
+    python -m benchmarks.scale
+    python -m benchmarks.scale 5000000x20
 
 The tables hold six Gaussian groups. Each measurement has a process of its own, after a warm-up that
 compiles the kernels. Memory is the process's peak resident size.
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.markdown import table
 
-SHAPES = ("100000x20", "1000000x20", "5000000x20", "200x50000")
+SHAPES = ("100000x20", "1000000x20", "200x50000")
 GROUPS = 6
 _BLOCK_CELLS = 2_000_000
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024

@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.analysis.samples import FORMULA, LINK, analysed, trees
 from topoviz.analysis import Settings, analyse
+from topoviz.analysis.archive import write_blocks
 from topoviz.export import FILES, write_rows
 from topoviz.export.csv import csv_blocks
 from topoviz.tables import RESULT_COLUMNS, read_file
@@ -121,6 +123,15 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_rows(analysed(), tmp_path / "rows.csv")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("rows.csv", "earlier")]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_blocks(pipe, [b"a,", b"b"])
+        assert reader.read() == b"a,b"
+    assert pipe.is_fifo()
 
 
 def test_weights_are_in_the_users_units():

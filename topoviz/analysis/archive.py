@@ -50,7 +50,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:
-    with replacing(path) as file:
+    is_stream = path.exists() and not path.is_file()  # such as /dev/stdout, which must not be replaced
+    with path.open("wb") if is_stream else replacing(path.resolve()) as file:
         file.writelines(blocks)
 
 
