@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from topoviz.density.crossing import cross
 from topoviz.density.grouping import Grouping
+from topoviz.density.halving import into_cells
+from topoviz.density.pieces import means_of, neighbouring_pairs
 from topoviz.density.sample import MOST_AXES, Sample
-from topoviz.density.search import crossing_of, find_groups, neighbouring_pairs
+from topoviz.density.search import find_groups
 from topoviz.density.valley import STRENGTHS, Valley
 from topoviz.distances import nearest
 from topoviz.maps.base import TopographicMap
-from topoviz.simd import kernel
 
 _SPARE_LEAVES = 12
 _FEWEST_LEAVES = 20
 _MOST_ANCHORS = 320
-_ANCHOR_ROWS = 2
 
 
 def group_rows(sample: Sample, rows: np.ndarray, fitted: TopographicMap) -> tuple[Grouping, np.ndarray]:
@@ -21,8 +22,8 @@ def group_rows(sample: Sample, rows: np.ndarray, fitted: TopographicMap) -> tupl
     groups = find_groups(sample)
     n_groups = groups.max() + 1
     points = sample.rows if sample.rows.shape[1] <= MOST_AXES else sample.points
-    cells, parents = _halve(points.astype(np.float64), groups, max(_MOST_ANCHORS, 4 * n_groups))
-    anchors = _means(sample.rows, cells)
+    cells, parents = into_cells(points.astype(np.float64), groups, max(_MOST_ANCHORS, 4 * n_groups))
+    anchors = means_of(sample.rows, cells)
     anchor_of_sample, squared = nearest(sample.rows, anchors)
 
     # The first halvings are the finer groups on offer; the later ones only make anchors.
@@ -55,8 +56,9 @@ def valleys_between(sample: Sample, labels: np.ndarray) -> list[Valley]:
     """The valley between each two neighbouring groups of the sample, weakest first."""
     valleys = []
     for a, b in neighbouring_pairs(sample, labels):
-        _, second, crossing = crossing_of(sample, labels, a, b)
-        valleys.append(Valley.along((a, b), crossing.places, second, crossing.evidence))
+        members = np.flatnonzero((labels == a) | (labels == b))
+        second = labels[members] == b
+        valleys.append(Valley.of((a, b), cross(sample, members, second, recut=False), second))
     return sorted(valleys, key=lambda valley: valley.evidence)
 
 
@@ -117,56 +119,9 @@ def _reach(squared: np.ndarray, anchor: np.ndarray, cells: np.ndarray, groups: n
     return np.where(fences > 0, fences, apart.max() or 1.0)[groups]
 
 
-def _means(rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    shares = (cells == np.arange(cells.max() + 1)[:, None]).astype(np.float32)
-    return shares @ rows / shares.sum(axis=1, keepdims=True)
-
-
 def _ancestors(parents: np.ndarray, count: int) -> np.ndarray:
     """For each cell, the one among the first `count` that it was cut from."""
     ancestors = np.arange(len(parents))
     for cell in range(count, len(parents)):
         ancestors[cell] = ancestors[parents[cell]]
     return ancestors
-
-
-@kernel
-def _two_means(points: np.ndarray) -> tuple[np.ndarray, float]:
-    """Which points go to a second half, and by how much that lowers the summed squares."""
-    centred = points - points.sum(axis=0) / len(points)
-    axis = centred[(centred**2).sum(axis=1).argmax()].copy()
-    for _ in range(6):
-        axis = (centred @ axis) @ centred
-        axis /= np.sqrt(axis @ axis) + 1e-300
-    second, gain = centred @ axis > 0, 0.0
-    for _ in range(8):
-        count = second.sum()
-        if min(count, len(points) - count) < _ANCHOR_ROWS:
-            return second, 0.0
-        total = second.astype(np.float64) @ centred
-        gain = total @ total * (1 / count + 1 / (len(points) - count))
-        moved = centred @ total > total @ total * (1 / count - 1 / (len(points) - count)) / 2
-        if (moved == second).all() or min(moved.sum(), len(points) - moved.sum()) < _ANCHOR_ROWS:
-            break
-        second = moved
-    return second, gain
-
-
-def _halve(points: np.ndarray, groups: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Cut the groups into cells, always where it helps most: each point's cell, and each cell's parent."""
-    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
-    halves = [_two_means(points[own]) for own in members]
-    cells, parents = groups.copy(), list(range(len(members)))
-    gains = np.zeros(most)
-    gains[: len(halves)] = [gain for _, gain in halves]
-    while len(members) < most and gains.any():
-        cell, new = int(gains.argmax()), len(members)
-        own, second = members[cell], halves[cell][0]
-        members[cell] = own[~second]
-        members.append(own[second])
-        halves[cell] = _two_means(points[members[cell]])
-        halves.append(_two_means(points[members[new]]))
-        gains[cell], gains[new] = halves[cell][1], halves[new][1]
-        cells[members[new]] = new
-        parents.append(cell)
-    return cells, np.array(parents)

@@ -1,29 +1,53 @@
-"""Paths from one set of rows to another, along which a valley between them would show."""
+"""The one test: is there a valley between two sets of rows, on the straight path or across their boundary?"""
 
-from dataclasses import dataclass
+import math
+from dataclasses import replace
 
 import numpy as np
 
+from topoviz.density.contact import contact_crossing
 from topoviz.density.sample import NEIGHBOURS, Sample
-from topoviz.density.valley import dip
-from topoviz.distances import k_nearest
+from topoviz.density.straight import straight_crossing
+from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
+
+_ROUNDS = 8
+_GAP_DEPTH = 0.4  # a boundary that was chosen for being sparse must be well below the peaks,
+_GAP_COST = 3.0  # and gains this much by chance
+_VALLEY_DEPTH = 0.7
+_FINE = 0.17  # neighbourhoods narrower than this share of the path can tell a bend from a valley
+_SPARSER = 1.15
 
 
-@dataclass(frozen=True, eq=False)
-class Crossing:
-    """Each row's place on a path, with the valley at 0, and the evidence for that valley."""
+def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: bool = True) -> Crossing:
+    """The better crossing from the `members` that aren't `second` to those that are.
 
-    places: np.ndarray
-    evidence: float
+    With `recut`, the straight path may move rows from one side to the other.
+    """
+    straight = straight_crossing(sample.points[members], second, _ROUNDS if recut else 1)
+    if smaller_side(straight.second) < SMALLEST_GROUP:
+        straight = replace(straight, evidence=min(straight.evidence, 0.0))
+    elif straight.evidence > 0 and _may_be_a_bend(sample, members, straight):
+        confirmed = contact_crossing(sample, members, straight.second, _VALLEY_DEPTH).evidence
+        straight = replace(straight, evidence=min(straight.evidence, confirmed))
+    contact = contact_crossing(sample, members, second, _GAP_DEPTH)
+    contact = replace(contact, evidence=contact.evidence - _GAP_COST)
+    return max((_less_chance(sample, path) for path in (straight, contact)), key=lambda path: path.evidence)
 
 
-def cross(sample: Sample, members: np.ndarray, second: np.ndarray) -> Crossing:
-    """The crossing between the `members` that aren't `second` and those that are."""
-    points = sample.points[members]
-    count = max(min(NEIGHBOURS, second.sum() // 2, (~second).sum() // 2), 1)
-    places = -sample.distances[members, : 2 * count].mean(axis=1, dtype=np.float64)
-    for side in (second, ~second):
-        places[side] += np.sqrt(k_nearest(points[side], points[~side], count)[1]).mean(axis=1)
-    places[~second] *= -1
-    evidence, at = dip(places, second)
-    return Crossing(places - at, evidence)
+def _less_chance(sample: Sample, crossing: Crossing) -> Crossing:
+    """A small side could have turned up in as many places as it fits into the sample."""
+    chances = len(sample.points) / (2 * max(smaller_side(crossing.second), 1))
+    return replace(crossing, evidence=crossing.evidence - math.log(chances))
+
+
+def _may_be_a_bend(sample: Sample, members: np.ndarray, straight: Crossing) -> bool:
+    """Seen from the side, an even arc is thin in its middle. But its rows lie no further apart there."""
+    points, second = sample.points[members], straight.second
+    length = np.linalg.norm(points[second].mean(axis=0) - points[~second].mean(axis=0))
+    if np.median(sample.distances[members].mean(axis=1)) >= _FINE * length:
+        return False
+    spacing = sample.distances[members, :NEIGHBOURS].mean(axis=1)
+    middle = np.argsort(np.abs(straight.places))[: max(SMALLEST_GROUP, len(members) // 20)]
+    return bool(
+        np.median(spacing[middle]) < _SPARSER * max(np.median(spacing[second]), np.median(spacing[~second]))
+    )

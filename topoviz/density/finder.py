@@ -17,7 +17,7 @@ from topoviz.density import peaks
 from topoviz.density.anchors import group_rows, valleys_between
 from topoviz.density.grouping import Branch, Grouping, Placement
 from topoviz.density.sample import Sample
-from topoviz.density.valley import STRENGTHS, Valley
+from topoviz.density.valley import Valley
 from topoviz.distances import nearest
 from topoviz.errors import InputError
 from topoviz.maps import METHODS
@@ -178,13 +178,12 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         with single_threaded_blas():
             sample = Sample.of(self.map_, X, self.seed_)
             valleys = valleys_between(sample, self._leaf_groups[self.grouping_.leaves(sample.rows)])
-        # The search judged its own cuts, which the anchors only approach. Its verdict stands.
+        # A valley too weak to count alone is tentative if the search kept it on the strength of others.
         supported = np.zeros(self.n_groups_, np.intp)
         supported[self._leaf_groups] = self.grouping_.leaf_groups(self.supported_groups_)
-        least = STRENGTHS["tentative"]
         return [
-            replace(valley, evidence=max(valley.evidence, least))
-            if np.ptp(supported[list(valley.groups)])
+            replace(valley, strength="tentative")
+            if valley.strength == "none" and np.ptp(supported[list(valley.groups)])
             else valley
             for valley in valleys
         ]

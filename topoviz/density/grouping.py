@@ -1,4 +1,4 @@
-"""What is kept of the search: anchors that place any row in a leaf, and a tree that joins leaves into groups."""
+"""What the search leaves: anchors that place any row in a leaf, and a tree that joins the leaves."""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ class Sample:
         steps = _rounding_steps(np.ascontiguousarray(given.T)).T
         kept = _without_copies(np.nan_to_num(given), steps)
         rows, steps = _filled(given[kept], fitted, rng), steps[kept]
-        points = rows + steps * (rng.random(rows.shape, np.float32) - 0.5) if steps.any() else rows
+        points = _unrounded(rows, steps, rng) if steps.any() else rows
         if points.shape[1] > MOST_AXES:
             mean, axes, _ = principal_axes(points, min(MOST_AXES, len(points)), seed)
             points = (points - mean.astype(np.float32)) @ axes.T.astype(np.float32)
@@ -65,10 +65,18 @@ def _filled(rows: np.ndarray, fitted: TopographicMap, rng: np.random.Generator) 
         return rows
     expected = fitted.state_.weights[nearest(rows, fitted.state_.weights, fitted.alive_)[0]]
     present_first = np.argsort(gaps, axis=0, kind="stable")
-    row, column = np.nonzero(gaps)
+    column = np.nonzero(gaps)[1]
     donor = present_first[rng.integers((~gaps).sum(axis=0).clip(1)[column]), column]
     rows[gaps] = expected[gaps] + np.nan_to_num(rows[donor, column] - expected[donor, column])
     return rows
+
+
+def _unrounded(rows: np.ndarray, steps: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each value over its step. A rare flag's step dwarfs its SD, so such a column is shrunk."""
+    usual_step = np.sqrt((steps**2).mean(axis=0))
+    widest = 2 * rows.std(axis=0)  # the step of a flag that is set in half the rows
+    shrink = np.divide(widest, usual_step, out=np.ones_like(widest), where=usual_step > widest)
+    return (rows + steps * (rng.random(rows.shape, np.float32) - 0.5)) * shrink
 
 
 @kernel
@@ -102,6 +110,8 @@ def _without_copies(rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
         apart, step = np.abs(distinct[other] - rows[own]), steps[own]
         on_grid = ((apart == 0) | (np.abs(apart - step) < 0.01 * step)).all(axis=1)
         allowed[repeated] += on_grid * counts[other]
+    if (allowed[repeated] > 1).mean() <= 0.6:  # a step apart only by chance
+        return np.sort(first)
     order = np.argsort(kind, kind="stable")
     copy_number = np.arange(len(rows)) - (np.cumsum(counts) - counts)[kind[order]]
     return np.sort(order[copy_number < allowed[kind[order]]])

@@ -1,100 +1,115 @@
 """Find the groups: cut the sample into small pieces, and join neighbours unless a valley parts them."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
-from scipy.spatial.distance import pdist, squareform
+from scipy.sparse.csgraph import minimum_spanning_tree
 
-from topoviz.density.crossing import Crossing, cross
+from topoviz.density.crossing import cross
+from topoviz.density.halving import across_flattest_axis, two_means
+from topoviz.density.pieces import cut_into_pieces, links_between, spanning_pairs, ties_of
 from topoviz.density.sample import NEIGHBOURS, Sample
-from topoviz.density.valley import STRENGTHS
+from topoviz.density.valley import SMALLEST_GROUP, STRENGTHS, smaller_side
 
-SMALLEST_GROUP = 5
-_PIECE_ROWS = 10
-_MOST_PIECES = 80
-_MOST_LINKED_ROWS = 700
+_HINT = 1.0  # the least evidence that keeps two groups apart, if the table as a whole has enough
+_MOST_LEAKED = 0.35
 
 
 def find_groups(sample: Sample) -> np.ndarray:
     """Each sampled row's group, numbered from 0."""
     if len(sample.points) < 2 * SMALLEST_GROUP:
         return np.zeros(len(sample.points), np.intp)
-    ties = _ties(sample)
-    labels = _pieces(sample, ties)
-    links, sizes = _links(ties, labels), np.bincount(labels)
-    parted = np.eye(len(sizes), dtype=bool)
-    while True:
-        closeness = np.where(parted, 0, links / np.outer(sizes, sizes).clip(1))
-        if not closeness.any():
-            untried = [pair for pair in _spanning_pairs(sample, labels) if not parted[pair]]
-            if not untried:
-                return np.unique(labels, return_inverse=True)[1]
-        a, b = divmod(int(closeness.argmax()), len(sizes)) if closeness.any() else untried[0]
-        if min(sizes[a], sizes[b]) >= SMALLEST_GROUP:
-            if crossing_of(sample, labels, a, b)[2].evidence >= STRENGTHS["clear"]:
-                parted[a, b] = parted[b, a] = True
-                continue
-        labels[labels == b] = a
-        sizes[a], sizes[b] = sizes[a] + sizes[b], 0
-        links[a] = links[:, a] = links[a] + links[b]
-        links[b] = links[:, b] = 0
-        parted[a] = parted[:, a] = np.arange(len(sizes)) == a
+    search = _Search(sample)
+    search.join()
+    if search.split():
+        search.join()
+    return np.unique(search.labels, return_inverse=True)[1]
 
 
-def crossing_of(
-    sample: Sample, labels: np.ndarray, a: int, b: int
-) -> tuple[np.ndarray, np.ndarray, Crossing]:
-    """The rows of groups a and b, which of them are b's, and the crossing from a to b."""
-    members = np.flatnonzero((labels == a) | (labels == b))
-    second = labels[members] == b
-    return members, second, cross(sample, members, second)
+class _Search:
+    """Sets of rows, and the evidence of a valley between each two (a < b), or NaN while untested."""
 
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.ties = sample, ties_of(sample)
+        self.labels = cut_into_pieces(sample, self.ties)
+        self.count = self.labels.max() + 1
+        self.evidence = np.full((self.count, self.count), np.nan)
+        self.links = links_between(self.ties, self.labels, self.count)
+        self.retests = 3 * self.count  # two sets could otherwise trade rows for ever
 
-def neighbouring_pairs(sample: Sample, labels: np.ndarray) -> list[tuple[int, int]]:
-    """The pairs of groups that share neighbours, and enough of the nearest others to connect them all."""
-    touching = np.argwhere(np.triu(_links(_ties(sample), labels), 1))
-    return sorted({(int(a), int(b)) for a, b in touching} | set(_spanning_pairs(sample, labels)))
+    def join(self) -> None:
+        """Test neighbours, closest first. Then give up the weakest valleys until the rest convince."""
+        while True:
+            if pair := self._closest_untested():
+                self._test(*pair)
+            elif self._convincing():
+                return
+            else:
+                self._merge(*divmod(int(np.nanargmin(self.evidence)), self.count))
 
+    def split(self) -> bool:
+        """Small pieces can be joined across a valley that only the whole shows, so try halving each group."""
+        groups = np.unique(self.labels)
+        free = np.setdiff1d(np.arange(self.count), groups).tolist()
+        for group in groups[: len(free)]:
+            members = np.flatnonzero(self.labels == group)
+            points = self.sample.points[members].astype(np.float64)
+            starts = [two_means(points)[0]] + ([across_flattest_axis(points)] if len(groups) > 1 else [])
+            found = [cross(self.sample, members, s) for s in starts if smaller_side(s) >= 2 * SMALLEST_GROUP]
+            best = max(found, key=lambda crossing: crossing.evidence, default=None)
+            if best and best.evidence >= _HINT and smaller_side(best.second) >= SMALLEST_GROUP:
+                self.labels[members[best.second]] = new = free.pop()
+                self._forget(group)
+                self.evidence[min(group, new), max(group, new)] = best.evidence
+        self.links = links_between(self.ties, self.labels, self.count)
+        return len(np.unique(self.labels)) > len(groups)
 
-def _spanning_pairs(sample: Sample, labels: np.ndarray) -> list[tuple[int, int]]:
-    """The shortest tree over the groups' means, shortest pair first."""
-    groups = np.unique(labels)
-    means = np.array([sample.points[labels == group].mean(axis=0) for group in groups])
-    tree = minimum_spanning_tree(squareform(pdist(means) + 1e-6)).tocoo()
-    pairs = np.sort(groups[np.column_stack(tree.coords)], axis=1)
-    return [(int(a), int(b)) for a, b in pairs[np.argsort(tree.data)]]
+    def _convincing(self) -> bool:
+        """Weak valleys vouch for each other: what those that span the groups have over a hint adds up."""
+        spanning = minimum_spanning_tree(np.nan_to_num(self.evidence)).data
+        return not len(spanning) or (spanning - _HINT).sum() >= STRENGTHS["tentative"] - _HINT
 
+    def _closest_untested(self) -> tuple[int, int] | None:
+        sizes = np.bincount(self.labels, minlength=self.count)
+        closeness = np.triu(np.isnan(self.evidence) * self.links, 1) / np.outer(sizes, sizes).clip(1)
+        if closeness.any():
+            return divmod(int(closeness.argmax()), self.count)
+        return next(
+            (pair for pair in spanning_pairs(self.sample, self.labels) if np.isnan(self.evidence[pair])), None
+        )
 
-def _ties(sample: Sample) -> coo_array:
-    """Each row's ties to its nearest rows, weaker the further they lie by both rows' own measure."""
-    others, apart = sample.neighbours[:, :NEIGHBOURS], sample.distances[:, :NEIGHBOURS].astype(np.float64)
-    reach = apart.mean(axis=1) + 1e-12
-    strengths = np.exp(-np.minimum(apart**2 / (reach[:, None] * reach[others]), 30))
-    rows = np.repeat(np.arange(len(others)), others.shape[1])
-    return coo_array((strengths.ravel(), (rows, others.ravel())), (len(others), len(others)))
+    def _test(self, a: int, b: int) -> None:
+        members = np.flatnonzero((self.labels == a) | (self.labels == b))
+        second = self.labels[members] == b
+        if (
+            smaller_side(second) < SMALLEST_GROUP
+            or max(self._leaked(a, b), self._leaked(b, a)) > _MOST_LEAKED
+        ):
+            return self._merge(a, b)
+        crossing = cross(self.sample, members, second)
+        if crossing.evidence < _HINT:
+            return self._merge(a, b)
+        moved = np.count_nonzero(crossing.second != second)
+        if moved and self.retests and smaller_side(crossing.second) >= SMALLEST_GROUP:
+            self.labels[members] = np.where(crossing.second, b, a)
+            self.links = links_between(self.ties, self.labels, self.count)
+            if moved > 0.1 * smaller_side(second):
+                self._forget([a, b])
+                self.retests -= 1
+        self.evidence[a, b] = crossing.evidence
 
+    def _leaked(self, own: int, other: int) -> float:
+        """The share of a set's neighbours that are in neither set.
 
-def _links(ties: coo_array, labels: np.ndarray) -> np.ndarray:
-    """(groups, groups): the summed ties between each two."""
-    count = labels.max() + 1
-    links = np.bincount(labels[ties.row] * count + labels[ties.col], ties.data, count**2).reshape(
-        count, count
-    )
-    return links + links.T
+        Where it is high, third sets hold the rows between the two, and their absence is no valley.
+        """
+        neighbours = self.sample.neighbours[self.labels == own]
+        found = self.labels[neighbours[:, : min(NEIGHBOURS, len(neighbours) // 2 + 1)]]
+        return float(((found != own) & (found != other)).mean())
 
+    def _merge(self, a: int, b: int) -> None:
+        self.labels[self.labels == b] = a
+        self.links[a] = self.links[:, a] = self.links[a] + self.links[b]
+        self.links[b] = self.links[:, b] = 0
+        self._forget([a, b])
 
-def _pieces(sample: Sample, ties: coo_array) -> np.ndarray:
-    """Small, tightly tied sets of rows, by average linkage on the ties."""
-    n_rows = len(sample.points)
-    cells = np.arange(n_rows)
-    if n_rows > _MOST_LINKED_ROWS:
-        to_nearest = coo_array((np.ones(n_rows), (cells, sample.neighbours[:, 0])), ties.shape)
-        cells = connected_components(to_nearest, directed=False)[1].astype(np.intp)
-    sizes = np.bincount(cells)
-    if len(sizes) == 1:
-        return cells
-    closeness = squareform(_links(ties, cells) / np.outer(sizes, sizes), checks=False)
-    tree = linkage(2 - closeness, "average")
-    count = max(min(n_rows // _PIECE_ROWS, _MOST_PIECES), 2, (tree[:, 2] > 2 - 1e-12).sum() + 1)
-    return fcluster(tree, count, "maxclust")[cells].astype(np.intp) - 1
+    def _forget(self, sets: int | list[int]) -> None:
+        self.evidence[sets] = self.evidence[:, sets] = np.nan
