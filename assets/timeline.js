@@ -16,7 +16,7 @@
 
   function paintStrokes(canvas, { paths, colour, width, opacity }) {
     const node = svg("path", canvas, { class: "strokes", "stroke-opacity": opacity });
-    Object.assign(node.style, { stroke: colour, strokeWidth: `${width / 14}rem` });
+    Object.assign(node.style, { stroke: colour, strokeWidth: `calc(${width} * var(--pen))` });
     return (frame) => {
       if (paths.length > 1 || !node.hasAttribute("d")) node.setAttribute("d", inFrame(paths, frame));
     };

@@ -8,7 +8,7 @@ from tests.browser.uploading import upload
 from topoviz import synthetic
 
 CAPTIONS = {
-    "map": "neurons share the 1,200 points",
+    "map": "The 1,200 points are shared",
     "overfitting": "Past the UDL stop",
     "udl": "monitoring runs",
     "noise": "no groups at all",
@@ -140,7 +140,7 @@ def test_drawn_points_are_trained_on_and_stay_out_of_the_link(page):
         "return document.querySelector('.picture path').getAttribute('d').split('M').length - 1"
     )
     assert 20 < n_points < 200
-    assert f"the {n_points} points" in page.text(".film-caption")
+    assert f"The {n_points} points" in page.text(".film-caption")
     assert copied_link(page).startswith("/learn?lesson=map&points=own&net=sheet&frame=")
     page.click("#clear-drawing")
     wait_for_film(page, other_than=stamp)
@@ -176,7 +176,7 @@ def test_comparing_selecting_and_its_link(page):
         assert row in page.text("#comparison")
 
     page.click_neuron("comparison td:nth-of-type(2)", 0)
-    page.until(lambda: "In Batch SOM, neuron 0 wins" in page.text("#compare-finding"))
+    page.until(lambda: "Neuron 0 of “Batch SOM” wins" in page.text("#compare-finding"))
     page.until(lambda: all(page.js(marks)))
     assert page.js(marks)[1::5] == [1, 1]
 

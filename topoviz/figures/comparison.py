@@ -66,9 +66,10 @@ def neuron_places(figure: Figure) -> np.ndarray:
 
 
 def row_marks(places: np.ndarray, counts: np.ndarray) -> Trace:
-    """A disc at each place, whose area is its share of the selected rows."""
-    sizes = 5 + 13 * np.sqrt(counts / max(counts.sum(), 1))
+    """A square at each place, whose area is its share of the selected rows."""
+    sizes = 5 + 9 * np.sqrt(counts / max(counts.sum(), 1))
     marker = {
+        "symbol": "square",
         "size": sizes.round(1).tolist(),
         "color": INK,
         "opacity": 1,

@@ -53,7 +53,7 @@ def data_space(
     strokes = [*data_rows(box, rows, groups), threads(box, [lattice] * len(nets), nets)]
     if len(marked):
         strokes.append(points(box, marked, WARNING, 6))
-    return picture("Net", "The neurons among the rows.", box, strokes)
+    return picture("Data space", "The net among the rows.", box, strokes)
 
 
 def sammon(lattice: Lattice, nets: Frames, groups: np.ndarray) -> View:
@@ -62,7 +62,7 @@ def sammon(lattice: Lattice, nets: Frames, groups: np.ndarray) -> View:
     strokes = [threads(box, [lattice] * len(nets), nets, MUTED)]
     for group in np.unique(groups):
         strokes.append(points(box, [each[groups == group] for each in nets], group_colour(group), 4))
-    return picture("Flattened net", "Crossing threads are tangles.", box, strokes) | {"term": "Sammon"}
+    return picture("Flat net", "Crossing threads are tangles.", box, strokes) | {"term": "Sammon"}
 
 
 def lattice_box(lattice: Lattice) -> Box:

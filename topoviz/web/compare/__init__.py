@@ -12,7 +12,7 @@ from topoviz.analysis.compare import whereabouts
 from topoviz.datasets import DATASETS
 from topoviz.figures.comparison import PICTURES, neuron_places, row_marks
 from topoviz.tables.wording import count
-from topoviz.web.compare.contest import RUN_PREFIX, VARIABLES, Contest
+from topoviz.web.compare.contest import EXAMPLE, RUN_PREFIX, VARIABLES, Contest
 from topoviz.web.components import choice, field, graph, segments
 from topoviz.web.storage import current_workspace
 from topoviz.web.timeline.player import link_button
@@ -34,7 +34,16 @@ def layout(query: dict[str, str]) -> html.Main:
     tables = own | {key: dataset.title for key, dataset in DATASETS.items()}
     titles, variable = {name: picture.title for name, picture in PICTURES.items()}, VARIABLES[contest.vary]
     controls = [
-        field("Data", choice("compare-data", tables, contest.data if contest.data in tables else "7M-5D")),
+        field(
+            "Data",
+            choice(
+                "compare-data",
+                tables,
+                contest.data if contest.data in tables else EXAMPLE,
+                searchable=False,
+                maxHeight=480,
+            ),
+        ),
         field(
             "Compare",
             segments("compare-vary", {name: each.title for name, each in VARIABLES.items()}, contest.vary),
@@ -109,11 +118,9 @@ def _link(contest: Contest, rows: dict[str, str]) -> html.Button:
     return button
 
 
-def _finding(names: list[str], chosen: int, neuron: int, found: list[tuple[np.ndarray, np.ndarray]]) -> str:
-    n_rows = int(found[chosen][1].sum())
-    wins = f"In {names[chosen]}, neuron {neuron} wins {count(n_rows, 'row')}."
-    others = [f"{len(found[at][0])} in {name}" for at, name in enumerate(names) if at != chosen]
-    return f"{wins} Neurons that share them: {', '.join(others)}." if n_rows and others else wins
+def _finding(name: str, neuron: int, n_rows: int) -> str:
+    wins = f"Neuron {neuron} of “{name}” wins {count(n_rows, 'row')}."
+    return f"{wins} Squares show the same rows on every map; a larger one holds more." if n_rows else wins
 
 
 def register(app: Dash) -> None:
@@ -177,4 +184,8 @@ def register(app: Dash) -> None:
             neurons, counts = found[at]
             patches.append(Patch())
             patches[-1]["data"][-1] = row_marks(neuron_places(result["pictures"][at][name])[neurons], counts)
-        return patches, [None] * len(patches), _finding(result["names"], chosen, neuron, found)
+        return (
+            patches,
+            [None] * len(patches),
+            _finding(result["names"][chosen], neuron, int(found[chosen][1].sum())),
+        )

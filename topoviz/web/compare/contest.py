@@ -14,6 +14,7 @@ from topoviz.web.jobs import current_job
 from topoviz.web.jobs.job import Job, Report
 from topoviz.web.storage import current_workspace
 
+EXAMPLE = "7M-5D"  # the paper's figure 3
 RUN_PREFIX = "run-"  # marks a person's own table among the data sets
 _NEURONS_FILE = "neurons.npy"
 
@@ -51,7 +52,7 @@ class Contest:
     @classmethod
     def of(cls, data: Any, vary: Any, values: Any, method: Any) -> "Contest":
         """Whatever isn't on offer falls back to the opening example."""
-        data = data if str(data) in DATASETS or str(data).startswith(RUN_PREFIX) else "7M-5D"
+        data = data if str(data) in DATASETS or str(data).startswith(RUN_PREFIX) else EXAMPLE
         vary = vary if str(vary) in VARIABLES else "method"
         chosen = tuple(value for value in VARIABLES[vary].options if value in (values or ()))
         method = method if str(method) in METHODS and vary != "method" else Settings().method_name

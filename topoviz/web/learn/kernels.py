@@ -80,14 +80,14 @@ LESSON = Lesson(
     "Kernels",
     "Fixed or variable kernels",
     (
-        "To turn a map into a density, a Gaussian kernel is set on each neuron. Both rows show the same "
-        "map; only the kernels differ.",
+        "To turn a map into a density, a Gaussian kernel is set on each neuron. Above and below, the "
+        "map is the same; only the kernels differ.",
         "A variable kernel is as wide as the distance to its nearest rows: narrow in a crowd, broad where "
         "rows are few. Fixed kernels have one width, which has to serve for both.",
         "A good estimate has one peak for each true group.",
     ),
     (
-        Control("data", "Data", {"mfeat": "Digits (Mfeat)", "uneven": "Tight and broad"}),
+        Control("data", "Data", {"mfeat": "Digits", "uneven": "Tight and broad"}),
         methods("batch-som", "som"),
     ),
     experiment,

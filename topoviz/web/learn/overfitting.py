@@ -43,7 +43,7 @@ def experiment(method: str, seed: str) -> Film:
     return {
         "rows": [
             {"title": "Stopped by UDL", "views": [still(view, stop) for view in views]},
-            {"title": "Trained on", "views": views},
+            {"title": "Stopped by you", "views": views},
         ],
         "captions": [caption(frame) for frame in range(len(epochs))],
         "clocks": clocks(fitted, epochs),
@@ -63,8 +63,9 @@ LESSON = Lesson(
     (
         "These 2,000 rows come from two round clouds in 10 dimensions. So there are two true modes, and any "
         "further peak is false.",
-        "The upper map is where UDL stops. The lower one is the same map, trained on.",
-        "Drag along the curves. The error tells how closely the net fits these very rows. It can't tell "
+        "The upper map stops where UDL says. The lower one stops at the cursor, which you can drag along "
+        "the curves.",
+        "The error tells how closely the net fits these very rows. It can't tell "
         "when the net begins to tangle and fit their noise.",
     ),
     (methods("kmer", "batch-som", "som", "gtm"), seeds("Sample")),

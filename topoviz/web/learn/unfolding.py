@@ -67,14 +67,14 @@ def experiment(points: str, net: str, drawing: Sequence[Sequence[float]] = ()) -
     return {
         "rows": [{"title": "", "views": [page, flat]}],
         "captions": [
-            f"{(load > 0).sum()} of the {lattice.size} neurons share the {count(len(rows), 'point')}. "
+            f"The {len(rows):,} points are shared among {count((load > 0).sum(), 'neuron')}. "
             f"On average a point lies {error / 10:.1f}% of the picture's width from its nearest neuron."
             for load, error in zip(loads, errors, strict=True)
         ],
         "clocks": clocks(fitted, range(len(frames))),
         "tracks": [
             track(
-                "Distance to the nearest neuron",
+                "Distance to a neuron",
                 [("of the width", ACCENT, np.array(errors) / 1000)],
                 reading="{:.1%}".format,
                 from_zero=True,

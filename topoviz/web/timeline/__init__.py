@@ -52,14 +52,14 @@ def keep_training_button() -> html.Button:
 
 def _tools(run: Run, film: Film) -> list[Any]:
     query, beyond = link_query(run.analysis()), film["stop"] < len(film["captions"]) - 1
-    take = "Start a new run from this frame. The present one stays under Runs."
+    take = "Make this frame the result of a new run. The present run is kept."
     return [
         *(
             [player.action("Keep training", "beyond", "Play on from the stop", id="film-beyond")]
             if beyond
             else []
         ),
-        html.Button("Take this frame as the result", id="take-frame", className="button", title=take),
+        html.Button("Take as the result", id="take-frame", className="button", title=take),
         *_ANIMATION.tools(),
         *([player.link_button(f"{get_relative_path('/')}?{query}")] if query else []),
     ]
