@@ -18,6 +18,9 @@
   // So that a reload comes back to this run.
   const remember = (id) => history.replaceState(null, "", `?run=${encodeURIComponent(id)}`);
 
+  // A double click on Train means one run.
+  addEventListener("click", (event) => event.detail > 1 && event.target.id === "train" && event.stopPropagation(), true);
+
   const training = {
     // Returns the selection, which belonged to the last run.
     follow(id) {
