@@ -122,9 +122,9 @@
   });
 
   document.addEventListener("keydown", (event) => {
-    const free = event.target === document.body && document.querySelector("#learn #film");
-    if (!player?.root.isConnected || !KEYS[event.key] || event.altKey || event.metaKey) return;
-    if (!free && !(event.target === player.slider && event.key === " ")) return;
+    if (!player?.root.isConnected || !player.last || !KEYS[event.key] || event.altKey || event.metaKey) return;
+    const ours = player.root.contains(event.target) || (event.target === document.body && player.root.closest("#learn"));
+    if (!ours || (event.key === " " && event.target.matches("button"))) return;
     event.preventDefault();
     ACTIONS[KEYS[event.key]]();
   });

@@ -26,12 +26,12 @@ def test_each_map_is_the_one_that_its_settings_give_alone():
         np.testing.assert_array_equal(entrant.analysis.map.weights_, alone.map.weights_)
         assert scores(entrant, entrants["one"])["Raw peaks"] == str(len(alone.finder.peaks_))
         agreed = adjusted_rand_score(table["label"], alone.rows.group)
-        assert scores(entrant, entrants["one"])["Agreement with the labels"].endswith(f"modes {agreed:.2f}")
+        assert scores(entrant, entrants["one"])["Agreement with the labels"].endswith(f"/ {agreed:.2f}")
         drawn = pictures(entrant.analysis)
         assert [len(neuron_places(drawn[picture])) for picture in PICTURES] == [alone.lattice.size] * len(
             PICTURES
         )
-    assert scores(entrants["one"], entrants["one"])["Agreement with the first"] == "peaks 1.00 · modes 1.00"
+    assert scores(entrants["one"], entrants["one"])["Agreement with the first map"] == "1.00 / 1.00"
 
 
 def test_all_maps_of_a_long_table_share_one_sample():

@@ -94,7 +94,7 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
         "Dead neurons": f"{(fitted.dataloads_[fitted.alive_] == 0).sum():,} of {fitted.alive_.sum():,}",
         "Raw peaks": peaks,
         "Tested modes": f"{found.n_groups_}{f' ({tentative} tentative)' if tentative else ''}",
-        "Agreement with the first": _agreements(entrant, first.basins, first.analysis.rows.group),
+        "Agreement with the first map": _agreements(entrant, first.basins, first.analysis.rows.group),
     }
     if _has_labels(analysis):
         column["Agreement with the labels"] = _agreements(entrant, labels, labels)
@@ -103,4 +103,4 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
 
 def _agreements(entrant: Entrant, for_peaks: Any, for_modes: Any) -> str:
     groups = entrant.analysis.rows.group
-    return f"peaks {agreement(entrant.basins, for_peaks):.2f} · modes {agreement(groups, for_modes):.2f}"
+    return f"{agreement(entrant.basins, for_peaks):.2f} / {agreement(groups, for_modes):.2f}"

@@ -125,5 +125,5 @@ def climbing(
     placed = np.vstack([box.place(lattice.positions), _NOWHERE])
     strokes = [lines((placed[matrices.climb_strands(step)] for step in uphill), FAINT, 1)]
     for name, neurons in peaks.items():
-        strokes.append(dots((placed[each] for each in neurons), legend[name], 8))
+        strokes.append(dots((placed[each] for each in neurons), legend[name], 10))
     return view | {"term": "HC", "strokes": strokes, "legend": legend}

@@ -22,7 +22,7 @@ _WAITING = Waiting("compare", "Training the maps")
 _ROWS = {"upper": "dens", "lower": "labels"}
 _ALL_PICTURES = {"map": ALL, "row": ALL}
 _AGREEMENT = (
-    "Adjusted Rand index of the rows, grouped by raw peak and by tested mode: 1 is alike, 0 is chance."
+    "Agreement (adjusted Rand index) of rows grouped by raw peak / by tested mode: 1 is alike, 0 is chance."
 )
 
 
@@ -97,10 +97,7 @@ def _table(result: dict[str, Any], rows: dict[str, str]) -> html.Table:
         for row in rows
     ]
     scores = [
-        html.Tr(
-            [html.Th(name), *(html.Td(column[name]) for column in result["scores"])],
-            title=_AGREEMENT if name.startswith("Agreement") else None,
-        )
+        html.Tr([html.Th(name), *(html.Td(column[name]) for column in result["scores"])])
         for name in result["scores"][0]
     ]
     head = html.Thead(html.Tr([html.Td(), *map(html.Th, result["names"])]))
@@ -159,7 +156,10 @@ def register(app: Dash) -> None:
             html.Div(_link(contest, rows), className="tools"),
         ]
         shown = {"contest": astuple(contest), "rows": rows}
-        return html.Section([html.Div(bar, className="row"), _table(result, rows)], className="panel"), shown
+        return html.Section(
+            [html.Div(bar, className="row"), _table(result, rows), html.P(_AGREEMENT, className="hint")],
+            className="panel",
+        ), shown
 
     @app.callback(
         Output(_ALL_PICTURES, "figure"),

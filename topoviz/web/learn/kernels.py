@@ -40,9 +40,10 @@ def _kernels(rows: np.ndarray, labels: np.ndarray, mixture: KernelMixture, latti
         )
         return view | {"scale": ("distance", "narrow", "broad")}
     box = scenes.box_around(rows, [mixture.centres])
-    circles = box.place((mixture.centres[:, None] + widths[:, None, None] * _CIRCLE).reshape(-1, 2))
-    strokes = [*scenes.data_rows(box, rows[:1000], labels[:1000]), lines([circles], INK, 0.7, 0.6)]
-    return scenes.picture("Kernels", "One circle a neuron, out to one SD.", box, strokes)
+    some = (lattice.cells % 3 == 0).all(axis=1)
+    circles = box.place((mixture.centres[some, None] + widths[some, None, None] * _CIRCLE).reshape(-1, 2))
+    strokes = [*scenes.data_rows(box, rows[:1000], labels[:1000]), lines([circles], INK, 1, 0.7)]
+    return scenes.picture("Kernels", "Every third in each direction, out to one SD.", box, strokes)
 
 
 def experiment(data: str, method: str) -> Film:

@@ -39,7 +39,7 @@ def _colours(lattice: Lattice) -> list[str]:
 
 
 def _page(rows: np.ndarray) -> View:
-    hint = "Drag here to draw points of your own."
+    hint = f"Drag here to draw points of your own. The last {MOST_DRAWN_POINTS:,} are kept."
     return scenes.picture(
         "The net among the points", hint, _PAGE, [scenes.points(_PAGE, [rows], MUTED, 4, 0.45)]
     )
