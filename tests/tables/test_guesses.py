@@ -79,6 +79,19 @@ def test_a_last_row_of_data_is_not_taken_for_a_footer(read, last):
     assert len(read("name,a,b,c\n" + named(NUMBERS, *"ABCD") + last).table) == 5
 
 
+@pytest.mark.parametrize(
+    ("last", "n_rows"),
+    [(",1200,600", 300), ("Total of all,1200,600", 300), ("Mean,4,2", 300), ("Max,4,2", 301), (",5,2", 301)],
+)
+def test_the_last_row_of_a_long_table(read, last, n_rows):
+    rows = "".join(f"town {n},{3 + n % 3},{1 + n % 3}\n" for n in range(300))
+    assert len(read("name,a,b\n" + rows + last).table) == n_rows
+
+
+def test_the_centre_point_of_a_design_is_not_a_total(read):
+    assert len(read("a,b\n-1,-1\n-1,1\n1,-1\n1,1\n0,0\n").table) == 5
+
+
 def test_a_short_row_is_kept_and_named(read):
     reading = read("a,b,c\n1,2,3\n4,5\n7,8,9\n1,1,1\n")
     np.testing.assert_array_equal(reading.table.iloc[1], [4, 5, np.nan])
@@ -130,6 +143,18 @@ def test_numbers_that_read_both_ways_need_a_choice(read, delimiter, mark):
 def test_another_column_settles_the_decimal_mark(read):
     assert read("a;b\n1,234;0,5\n2,500;6\n").table["a"].tolist() == [1.234, 2.5]
     assert read("a;b\n1.234;0,5\n2.500;6\n").table["a"].tolist() == [1234, 2500]
+
+
+def test_each_of_many_columns_is_judged_on_its_own(read):
+    rows = ["1.234;low;$1;a;1,5", "1.234.567;2,5;$2;b;2", "12;3;3;c;x", "7;4;$4;d;4"]
+    table = read("\n".join(["a;b;c;d;e", *rows])).table.fillna(0)
+    assert table.to_dict("list") == {
+        "a": [1234, 1234567, 12, 7],
+        "b": [0, 2.5, 3, 4],
+        "c": [1, 2, 3, 4],
+        "d": list("abcd"),
+        "e": [1.5, 2, 0, 4],
+    }
 
 
 def test_a_fraction_after_many_whole_numbers_is_kept(read):

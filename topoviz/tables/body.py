@@ -60,7 +60,7 @@ class _Bottom:
         values, self.words = bare_rows(cells)
         self.numeric = (~np.isnan(values)).sum(axis=0) > self.words.sum(axis=0)
         self.values = values[:, self.numeric]
-        self.is_whole_table = len(last) == len(rows)
+        self.unseen = len(rows) - len(last)
         self.texts = [[cell.strip() for cell in row if cell.strip()] or [""] for row in cells]
         filled = np.array([len(text) for text in self.texts])
         self.sparse = filled <= filled.max() / 2
@@ -72,13 +72,19 @@ class _Bottom:
 
     def is_summary(self, row: int) -> bool:
         label, values = self.texts[row][0], self.values[: row + 1]
-        if self.is_whole_table and _adds_up(values, bool(re.search(rf"(?i)\b{_TOTALS}\b", label))):
+        labelled = bool(re.search(rf"(?i)\b{_TOTALS}\b", label))
+        if not self.unseen and _adds_up(values, 1 if labelled else 2):
+            return True
+        nameless = not self.words[row].any() and self.words[:row].any(axis=1).all()
+        if self.unseen and (labelled or nameless) and _is_about_the_sum(values, self.unseen + row):
             return True
         # "Average" may be a grade and "Max" a person; then they have company, or other figures.
         alone = self.words[row].sum() == 1 and all(label not in text for text in self.texts[:row])
         if not (alone and _SUMMARY.fullmatch(label) and self.numeric.any()):
             return False
-        return bool(re.match(rf"(?i){_TOTALS}", label)) or _summarises(values)
+        if self.unseen:
+            return label.lower() != "max" or bool(_SUMMARY.fullmatch(self.texts[row - 1][0]))
+        return labelled or _summarises(values)
 
     def is_note(self, row: int) -> bool:
         label, words, sparse = self.texts[row][0], self.words[row], self.sparse[row]
@@ -107,12 +113,19 @@ def _count_footer(grid: Grid, rows: np.ndarray) -> int:
     return last - row
 
 
-def _adds_up(values: np.ndarray, labelled: bool) -> bool:
+def _adds_up(values: np.ndarray, least_columns: int) -> bool:
     """Whether the last row is the sum of those above, too often for chance."""
     sums, given = np.nansum(values[:-1], axis=0), ~np.isnan(values[-1])
-    telling = given & (np.count_nonzero(np.nan_to_num(values[:-1]), axis=0) > 3)
-    agree = np.isclose(values[-1], sums, rtol=1e-3) & telling
-    return bool(agree.sum() >= (1 if labelled else 2) and agree.sum() > 0.7 * given.sum())
+    telling = (values[-1] != 0) & (np.count_nonzero(np.nan_to_num(values[:-1]), axis=0) > 3)
+    agree = np.isclose(values[-1], sums, rtol=1e-3, atol=0) & telling
+    return bool(agree.sum() >= least_columns and agree.sum() > 0.7 * given.sum())
+
+
+def _is_about_the_sum(values: np.ndarray, n_rows: int) -> bool:
+    """The same for a long table, judged by its last rows."""
+    given = ~np.isnan(values[-1])
+    expected = np.abs(np.nan_to_num(values[:-1, given]).mean(axis=0)) * n_rows
+    return bool((np.abs(values[-1, given]) > expected / 4).sum() > given.sum() / 2)
 
 
 def _summarises(values: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """What the user asks of the preparation, and how that is laid over the guesses."""
 
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -76,6 +77,7 @@ def settle_roles(
 
 def _spelled_twice(column: pd.Series) -> list[str]:
     """Levels that differ only in case, width or a full stop."""
-    levels = column.dropna().unique()[: limits.MAX_LEVELS]
-    plain = pd.Series([unicodedata.normalize("NFKC", level).casefold().rstrip(".") for level in levels])
-    return sorted(levels[plain.duplicated(keep=False).to_numpy()], key=str.casefold)
+    spellings = defaultdict(list)
+    for level in column.unique().dropna()[: limits.MAX_LEVELS].tolist():
+        spellings[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(level)
+    return [level for levels in spellings.values() if len(levels) > 1 for level in levels]

@@ -121,7 +121,7 @@ class _Top:
 
 def _in_order(values: np.ndarray) -> np.ndarray:
     steps = np.diff(values, axis=-1)
-    return (steps > 0).all(axis=-1) | (steps < 0).all(axis=-1)
+    return np.asarray((steps > 0).all(axis=-1) | (steps < 0).all(axis=-1))
 
 
 def _are_whole(values: np.ndarray) -> np.ndarray:

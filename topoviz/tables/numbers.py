@@ -83,36 +83,47 @@ def plain_numbers(cells: pa.Array, decimal: str, marks: list[str]) -> tuple[np.n
     return _floats(digits, plain), ~plain & ~missing
 
 
+def _ascii_like(cells: pa.Array) -> pa.Array:
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "’", "'")
+        cells = pc.replace_substring_regex(cells, "[−–]", "-")
+    return pc.utf8_trim_whitespace(cells)
+
+
+def may_be_spelled(cells: pa.Array) -> np.ndarray:
+    """Ten times quicker than `Spelled.of`, and true of all that it can read."""
+    return matches(_ascii_like(cells), _SPELLED)
+
+
 @dataclass(frozen=True)
 class Spelled:
     """Cells read with signs, separators, currencies and units. NaN where a reading doesn't hold."""
 
     with_point: np.ndarray
     with_comma: np.ndarray
-    units: pa.Array
+    units: np.ndarray  # of str; "" for none
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Spelled":
-        if not pc.all(pc.string_is_ascii(cells)).as_py():
-            cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "’", "'")
-            cells = pc.replace_substring_regex(cells, "[−–]", "-")
-        found = pc.extract_regex(pc.utf8_trim_whitespace(cells), _SPELLED)
+        found = pc.extract_regex(_ascii_like(cells), _SPELLED)
         part = dict(zip(found.type.names, found.flatten(), strict=True))
 
-        def joined(*pieces: pa.Array) -> pa.Array:
-            return pc.binary_join_element_wise(*pieces, pa.scalar("", cells.type))
+        def joined(*names: str) -> pa.Array:
+            return pc.binary_join_element_wise(*map(part.get, names), pa.scalar("", cells.type))
 
-        signs = joined(part["sign"], part["inner_sign"], part["inner_end"], part["end"])
-        sign = np.where(is_among(signs, ["-", "()"]), -1.0, np.where(is_among(signs, ["", "+"]), 1, np.nan))
+        signs = joined("sign", "inner_sign", "inner_end", "end")
+        sign = np.select([is_among(signs, ["", "+"]), is_among(signs, ["-", "()"])], [1, -1], np.nan)
+        number = joined("digits", "exponent")
 
         def read(pattern: str, thousands: str) -> np.ndarray:
-            digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], thousands, ""), ",", ".")
-            valid = matches(part["digits"], pattern)
-            return sign * _floats(joined(digits, part["exponent"]), valid)
+            bare = pc.replace_substring(pc.replace_substring_regex(number, thousands, ""), ",", ".")
+            return sign * _floats(bare, matches(part["digits"], pattern))
 
-        return cls(
-            read(_WITH_POINT, "[, ']"), read(_WITH_COMMA, "[. ']"), joined(part["currency"], part["unit"])
-        )
+        units = joined("currency", "unit").fill_null("").to_numpy(zero_copy_only=False)
+        return cls(read(_WITH_POINT, "[, ']"), read(_WITH_COMMA, "[. ']"), units)
+
+    def __getitem__(self, cells: np.ndarray | int) -> "Spelled":
+        return Spelled(self.with_point[cells], self.with_comma[cells], self.units[cells])
 
     @property
     def is_number(self) -> np.ndarray:
@@ -133,15 +144,12 @@ class Spelled:
         return np.where(np.isnan(first), second, first)
 
 
-def decimal_mark(cells: pa.Array) -> str | None:
-    return Spelled.of(cells).decimal
-
-
 def bare_rows(rows: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
     """For telling names from data: each cell's number (NaN for "15min"), and whether it is a word."""
     array = pc.utf8_trim_whitespace(pa.array([cell for row in rows for cell in row], pa.string()))
     spelled = Spelled.of(array)
-    named = matches(spelled.units, r"^[°\pL]") & ~matches(spelled.units, f"^{_CURRENCY}$")
+    units = pa.array(spelled.units, pa.string())
+    named = matches(units, r"^[°\pL]") & ~matches(units, f"^{_CURRENCY}$")
     values = np.where(named, np.nan, spelled.values(spelled.decimal or "."))
     words = np.isnan(values) & ~matches(array, _PLAIN) & ~is_among(array, MISSING_NUMBER)  # inf is no word
     return values.reshape(len(rows), -1), words.reshape(len(rows), -1)

@@ -49,7 +49,9 @@ class Preparation:
         candidates = table.columns[trained & numeric].tolist()
         if text := [name for name in choices.log if table[name].dtype.kind not in "iuf"]:
             raise InputError(f"The log transform needs numbers, and {listed(text)} holds text.")
-        units = {name: log_units(table[name].to_numpy(float)) for name in choices.log if name in candidates}
+        units = {
+            name: log_units(table[name].to_numpy(float)) for name in choices.log if roles[name] == "train"
+        }
 
         numbers, centres, spreads = list[str](), list[float](), list[float]()
         for part, values in bands(table, candidates):
@@ -124,7 +126,7 @@ class Preparation:
             matrix[codes < 0, part] = np.nan
             gaps_in_row += codes < 0
             gaps_in_column[name] = int((codes < 0).sum())
-            if len(unseen := table[name][codes < 0].dropna().astype(str)):
+            if gaps_in_column[name] and len(unseen := table[name][codes < 0].dropna().astype(str)):
                 notices.append(
                     f"{quoted(name)}: {count(len(unseen), 'value')} that the map was not trained on "
                     f"({listed(unseen.unique())}) counted as missing."

@@ -19,8 +19,9 @@ import pyarrow.compute as pc
 from topoviz import limits
 from topoviz.errors import InputError
 from topoviz.tables.body import NO_ROWS, keep_data_rows
-from topoviz.tables.columns import ambiguity, type_columns
+from topoviz.tables.columns import type_columns
 from topoviz.tables.delimited import TextFile
+from topoviz.tables.doubtful import ambiguity
 from topoviz.tables.grid import Grid, Record, collect, flatten, split_rows
 from topoviz.tables.header import find_header
 from topoviz.tables.numbers import Spelled, bare_rows, matches

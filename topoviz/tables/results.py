@@ -48,4 +48,4 @@ def without_guards(cells: pa.Array) -> pa.Array:
     """Cells of an export, without the quote that kept a spreadsheet from taking them for formulas."""
     if not pc.any(pc.starts_with(cells, "'")).as_py():
         return cells
-    return pc.replace_substring_regex(cells, r"^'(\s*[=+\-@])", r"\1")
+    return pc.replace_substring_regex(cells, r"^'(\s*[-+=@]|[\t\r])", r"\1")

@@ -28,7 +28,7 @@ _LABEL_NAME = re.compile(
     r"(.* )?(label|labels|class|classes|target|species|cluster|group|category|type|variety|cultivar|"
     r"diagnosis|outcome|segment|digit)|mode"
 )
-_DATE_TEXT = (
+_DATE_TEXT = re.compile(
     r"(?i)(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d{1,2}:\d\d"
     r"|(\d{1,2}[- .]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .,]+\d{1,4})"
 )
@@ -115,10 +115,11 @@ def _naming_power(column: pd.Series) -> tuple[bool, bool]:
 
 def _guess_text(name: str, column: pd.Series) -> Guess:
     sample = _sample(column)
-    levels = sample.nunique()
+    distinct = sample.unique()
+    levels = len(distinct)
     if levels < 2 and column.nunique() < 2:
         return _CONSTANT if column.count() else EMPTY
-    if sample.head(200).str.match(_DATE_TEXT).mean() > 0.9:
+    if levels and np.mean([bool(_DATE_TEXT.match(text)) for text in distinct[:200].tolist()]) > 0.9:
         return _DATES
     if levels > 0.5 * len(sample) and (levels > FEW_LEVELS or levels > 0.9 * len(sample)):
         return _NAMES

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from topoviz import limits
 from topoviz.errors import InputError
 from topoviz.tables.grid import Record
-from topoviz.tables.numbers import decimal_mark
+from topoviz.tables.numbers import Spelled
 from topoviz.tables.options import ReadOptions
 from topoviz.tables.packing import format_of
 from topoviz.tables.wording import listed, quoted
@@ -64,9 +64,11 @@ class Workbook:
         others = [sheet.name for sheet in sheets if sheet.height and sheet is not self._sheet]
         self.notices = [f"Read the sheet {quoted(self.sheet)}, not {listed(others)}."] if others else []
         limits.check_shape(self._sheet.height - 1, self._sheet.width)
-        first_cells = chain.from_iterable(self._sheet.to_python(nrows=_FIRST_ROWS))
-        typed_in = pa.array([cell for cell in first_cells if isinstance(cell, str)], pa.string())
-        self.decimal = options.decimal or decimal_mark(typed_in) or "."
+        first_rows = self._sheet.to_python(nrows=_FIRST_ROWS)
+        typed_in = pa.array(
+            [cell for row in first_rows for cell in row if isinstance(cell, str)], pa.string()
+        )
+        self.decimal = options.decimal or Spelled.of(typed_in).decimal or "."
 
     def records(self) -> Iterator[Record]:
         for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
