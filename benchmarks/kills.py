@@ -33,9 +33,8 @@ PEOPLE, ROWS = 3, 3000
 VICTIMS = {"job": 12, "web process": 4, "worker": 2, "redis": 2}
 
 
-def keep_training(person: Visitor, stop: threading.Event) -> set[str]:
-    """Returns the runs that this person was told had finished."""
-    finished = set()
+def keep_training(person: Visitor, finished: set[str], stop: threading.Event) -> None:
+    """Adds to `finished` the runs that this person is told have finished."""
     while not stop.is_set():
         with suppress(requests.RequestException):  # the web process was killed in mid-request
             *_, last = person.follow(person.train())
@@ -43,7 +42,6 @@ def keep_training(person: Visitor, stop: threading.Event) -> set[str]:
                 finished.add(last["run"])
                 person.show(last)
                 rename_groups(person)
-    return finished
 
 
 def rename_groups(person: Visitor) -> None:
@@ -71,8 +69,6 @@ def targets(lab: Lab, kind: str) -> list[psutil.Process]:
 
 
 def kill(lab: Lab, kind: str, chance: random.Random) -> None:
-    until(lambda: targets(lab, "job"), PATIENCE)  # only while there is work in hand
-
     def strike() -> bool:
         time.sleep(chance.uniform(0, 0.3))
         with suppress(IndexError, psutil.NoSuchProcess):
@@ -105,16 +101,21 @@ def measure(backend: str, kills: int, chance: random.Random) -> list[object]:
         for person in people:
             person.upload("table.csv", two_groups(ROWS))
         *_, first = people[0].follow(people[0].train())
+        finished = {first["run"]}
         kinds = [kind for kind in VICTIMS if kind != "redis" or backend == "celery"]
         drawn = chance.choices(kinds, [VICTIMS[kind] for kind in kinds], k=kills)
         with ThreadPoolExecutor(PEOPLE) as pool:
-            told = pool.map(keep_training, people, [stop] * PEOPLE)
+            training = [pool.submit(keep_training, person, finished, stop) for person in people]
             try:
                 for kind in drawn:
+                    # Only a server that is at work again is struck again.
+                    before = len(finished)
+                    until(lambda before=before: len(finished) > before, PATIENCE)
                     kill(lab, kind, chance)
             finally:
                 stop.set()
-            finished = set().union(*told)
+            for each in training:
+                each.result()
 
         workspaces = map(Workspace, files.names(config.home() / "workspaces"))
         runs = {run.id: run for workspace in workspaces for run in workspace.runs()}

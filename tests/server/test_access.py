@@ -1,7 +1,9 @@
 import re
+import socket
 
 import pytest
 
+from topoviz.cli import main
 from topoviz.web.access import identity
 from topoviz.web.app import create_app
 from topoviz.web.serve import announce
@@ -68,6 +70,13 @@ def test_beyond_loopback_a_token_is_made_printed_and_kept(serve):
     assert client.get(link, follow_redirects=True).status_code == 200
     serve(REQUIRE_SIGN_IN="1")
     assert announce("127.0.0.1", 8050) == link
+
+
+def test_a_port_in_use_and_a_worker_without_a_broker_are_explained(home, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["serve", "--no-browser", "--port", str(taken.getsockname()[1])]) == 1
+    assert main(["worker"]) == 1
+    assert re.search("another --port.*needs TOPOVIZ_BROKER_URL", capsys.readouterr().err, re.DOTALL)
 
 
 def test_the_admins_own_token_is_never_printed(serve, capsys):

@@ -68,14 +68,28 @@ def test_bad_input_is_explained_in_its_own_words(ann):
     assert ended(job).message == "There are too few distinct rows."
 
 
-def test_limits_on_time_and_memory_end_a_job_and_hold_up_no_other(ann, bob, gate):
-    endless, greedy, small = ann.job(tasks.hold, str(gate)), ann.job(tasks.hoard), bob.job(tasks.add, 5, 6)
+def test_a_job_is_stopped_at_its_memory_limit(ann):
+    job = ann.job(tasks.hoard)
+    job.start()
+    assert "limit of 800 MB" in ended(job).message
+
+
+def test_an_endless_job_holds_up_no_other_and_is_stopped_at_its_time_limit(ann, bob, gate):
+    endless, small = ann.job(tasks.hold, str(gate)), bob.job(tasks.add, 5, 6)
     started(endless)
-    greedy.start()
     small.start()
-    assert ended(small).state == "done"
-    assert "limit of 800 MB" in ended(greedy).message
+    assert (ended(small).state, endless.status().state) == ("done", "running")
     assert f"limit of {SECONDS} seconds" in ended(endless).message
+
+
+def test_a_job_outlives_its_server(ann, gate):
+    job = ann.job(tasks.hold, str(gate))
+    started(job)
+    runner = backend._runners.pop(config.home())
+    runner.stdin.close()  # all that the runner sees of a killed server
+    assert job.status().state == "running"
+    gate.touch()
+    assert (ended(job).state, runner.wait(PATIENCE)) == ("done", 0)
 
 
 def test_a_clean_stop_puts_a_job_back_and_a_killed_runner_fails_it(ann, gate):

@@ -1,5 +1,7 @@
 """The order and the bounds of the queue, with the test itself as the worker."""
 
+import os
+
 import pytest
 from dash.testing.wait import until
 from hypothesis import HealthCheck, given, settings
@@ -90,6 +92,15 @@ def test_thirty_people_asking_for_one_lesson_queue_one_job():
         lesson.start()
         lesson.cancel()  # one pupil's cancel must not stop it for the rest
     assert len(queue.waiting()) == 1
+
+
+def test_a_lesson_that_failed_for_one_pupil_is_tried_again_for_a_later_one(ann, bob):
+    lesson = ann.common_job(tasks.add, 1, 2)
+    lesson.start()
+    lesson.end("failed", "Interrupted.")
+    assert lesson.start().state == "failed"
+    os.utime(lesson.folder / "job.json", (0, 0))
+    assert bob.common_job(tasks.add, 1, 2).start().state == "queued"
 
 
 def test_a_job_that_nobody_serves_ends_with_a_reason(ann, monkeypatch):

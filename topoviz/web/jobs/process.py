@@ -31,7 +31,8 @@ def main(orders: Connection) -> None:
     """Get ready, wait for one job, and run it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     import_module(WARM_UP)
-    with suppress(EOFError):
+    with suppress(EOFError, ConnectionError):
+        orders.send("ready")
         folder, ticket = orders.recv()
         threading.Thread(target=_die_with_worker, args=(orders,), daemon=True).start()
         if hasattr(os, "nice") and len(queue.waiting() + queue.running()) > 1:

@@ -5,9 +5,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import cast
 
 import psutil
 
@@ -17,6 +18,9 @@ from topoviz.web.jobs import process, queue
 from topoviz.web.jobs.job import INTERRUPTED, Job
 
 WATCH_SECONDS = 0.03
+# Only on Linux is it safe to fork after NumPy has worked. Elsewhere each process warms itself, ahead of time.
+FORKS = sys.platform == "linux"
+SPARES = 1 if FORKS else 2
 
 
 class Worker:
@@ -26,10 +30,9 @@ class Worker:
         self._post = queue.Post()
         self._stopped = False
         self._taking = threading.Lock()
-        # Only on Linux is it safe to fork after NumPy has worked. Elsewhere the spare warms itself.
-        self._context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+        self._context = multiprocessing.get_context("forkserver" if FORKS else "spawn")
         self._context.set_forkserver_preload([process.WARM_UP])
-        self._spare: tuple[BaseProcess, Connection] | None = None
+        self._spares: dict[Connection, BaseProcess] = {}
 
     def run_next(self) -> bool:
         """Run the next job to its end. False if there is none to take."""
@@ -37,12 +40,11 @@ class Worker:
             with self._taking:
                 if self._stopped:
                     return False
-                if self._spare is None or not self._spare[0].is_alive():
-                    self._spare = self._new_process()
+                orders = self._ready_spare()
                 if not (claimed := self._post.claim()):
                     return False
-                spare, self._spare = self._spare, None
-            self._see_through(*spare, *claimed)
+                child = self._spares.pop(orders)
+            self._see_through(child, orders, *claimed)
             return True
         except Exception as error:  # such as a full disk, which a worker has to outlast
             if not self._stopped:
@@ -61,17 +63,21 @@ class Worker:
                 child.kill()
         self._post.leave()
 
-    def _new_process(self) -> tuple[BaseProcess, Connection]:
-        theirs, ours = self._context.Pipe(duplex=False)
-        child = self._context.Process(target=process.main, args=(theirs,))  # type: ignore[attr-defined]
-        child.start()
-        theirs.close()
-        return child, ours
+    def _ready_spare(self) -> Connection:
+        """The pipe to an idle process that has finished warming up."""
+        self._spares = {pipe: child for pipe, child in self._spares.items() if child.is_alive()}
+        while len(self._spares) < SPARES:
+            theirs, ours = self._context.Pipe()
+            child = self._context.Process(target=process.main, args=(theirs,))  # type: ignore[attr-defined]
+            child.start()
+            theirs.close()
+            self._spares[ours] = child
+        return cast(Connection, wait(self._spares)[0])
 
     def _see_through(self, child: BaseProcess, orders: Connection, ticket: Path, folder: Path) -> None:
         reason = INTERRUPTED
         try:
-            with suppress(BrokenPipeError, psutil.NoSuchProcess):
+            with suppress(ConnectionError, psutil.NoSuchProcess):
                 orders.send((folder, ticket.name))
                 reason = self._watch(child, ticket)
         finally:
