@@ -106,7 +106,7 @@
   document.addEventListener("click", (event) => {
     const group = event.target.closest("[data-select-group]")?.dataset.selectGroup;
     if (group && finished()) selectGroup(Number(group));
-    if (event.target.closest("[data-select-none]")) select([]);
+    if (event.target.closest("#clear-selection")) select([]);
   });
 
   const selection = {

@@ -43,12 +43,14 @@ def test_a_click_or_a_key_selects_in_every_view(example):
     page.until(lambda: "Nothing selected" in page.text("#neuron-inspector"))
     assert not any(marked(page, graph) for graph in LINKED)
 
-    lasso = page.point_at("dl-matrix", 0).move_by_offset(-5, -5).click_and_hold()
-    for neuron, nudge in ((2, (5, -5)), (16, (5, 5)), (14, (-5, 5))):
-        page.point_at("dl-matrix", neuron, lasso).move_by_offset(*nudge)
+    cell = round(
+        page.js("return document.querySelector('#dl-matrix image').getBoundingClientRect().width") / 14
+    )
+    lasso = page.point_at("dl-matrix", 15).move_by_offset(cell // 2, cell // 2).click_and_hold()
+    lasso.move_by_offset(3 * cell, 0).move_by_offset(0, 2 * cell).move_by_offset(-3 * cell, 0)
     lasso.release().perform()
     page.until(lambda: "A region of 6 neurons" in page.text("#neuron-inspector"))
-    assert marked(page, "sammon-net") == [0, 1, 2, 14, 15, 16]
+    assert marked(page, "sammon-net") == [30, 31, 32, 44, 45, 46]
 
     groups = page.js("return topoviz.overlay.map().groups")
     page.point_at("hc-matrix", 100).double_click().perform()

@@ -13,7 +13,8 @@ from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import INK, WARNING, group_colour
 
 _MOST_NAMED = 5  # more groups are only numbered
-_STYLES = {  # by a valley's strength: its name in the key, and its line
+# By a valley's strength: its name in the key, and its line.
+_STYLES: dict[str, tuple[str, dict[str, object]]] = {
     "strong": ("strong valley", {"width": 3}),
     "clear": ("clear", {"width": 1.5}),
     "tentative": ("tentative", {"width": 1.5, "dash": "6px,3px"}),
@@ -25,7 +26,7 @@ def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
     """The finest groups along the foot, joined across ever stronger valleys, and cut into `names`."""
     leaves = _leaves_in_order(tree)
     x = {leaf: float(place) for place, leaf in enumerate(leaves)}
-    forks = defaultdict(list)
+    forks: dict[tuple[int, str], list[tuple[float, float]]] = defaultdict(list)
 
     def y(height: float) -> float:
         """The last merges matter most, and get the most room."""

@@ -51,7 +51,8 @@ class Labels:
         colours = [group_colour(colour) for colour in self.colours[best]]
         opacities = np.full(lattice.size, 0.35) if with_peaks else shares.round(1).clip(0.25)
         tints = [
-            translucent(*tint) if won else None for *tint, won in zip(colours, opacities, shares, strict=True)
+            translucent(colour, opacity) if won else None
+            for colour, opacity, won in zip(colours, opacities, shares, strict=True)
         ]
         tips = [
             f"{names[at]}: {share:.0%}" if share else "No rows"

@@ -57,7 +57,7 @@ def choice(id: Id, options: dict[Any, str], value: Any, **props: Any) -> dcc.Dro
 def segments(id: Id, options: dict[Any, str], value: Any) -> dcc.RadioItems:
     """A few choices side by side, one of them on."""
     listed = [{"value": option, "label": label} for option, label in options.items()]
-    return dcc.RadioItems(listed, value, id=id, inline=True, className="segments")  # type: ignore[arg-type]
+    return dcc.RadioItems(listed, value, id=id, inline=True, className="segments")
 
 
 def notice(content: Any, kind: str = "info") -> html.Div:

@@ -50,7 +50,7 @@ def install(app: Dash) -> None:
 
 
 def _header(app: Dash) -> html.Header:
-    brand = [html.Img(src=app.get_asset_url("logo.svg"), alt=""), "topoviz"]
+    brand: list[Any] = [html.Img(src=app.get_asset_url("logo.svg"), alt=""), "topoviz"]
     tools = [
         html.Button("Present", id="present", className="button quiet", title="Large type, for a projector"),
         html.Button("Theme", id="theme-switch", className="button quiet", title="Switch light and dark"),

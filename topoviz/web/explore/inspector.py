@@ -96,10 +96,10 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
         facts[f"Commonest {analysis.preparation.label}"] = (
             f"{commonest} ({counts.iloc[0] / counts.sum():.0%})"
         )
-    if group in range(len(analysis.group_names)):
+    if group is not None and group in range(len(analysis.group_names)):
         title = analysis.group_names[group]
     groups = np.unique(found.neuron_labels_[neurons])[:_MOST_GROUPS].tolist()
-    clear = html.Button("Clear", className="button small quiet tools", **{"data-select-none": ""})
+    clear = html.Button("Clear", className="button small quiet tools", id="clear-selection")
     body = [
         html.Dl([html.Div([html.Dt(name), html.Dd(value)]) for name, value in facts.items()]),
         *_values(analysis, neurons),

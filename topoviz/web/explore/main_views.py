@@ -16,6 +16,14 @@ from topoviz.web.shown import Stored, selected_neurons, shown_analysis, shown_ru
 PRINCIPAL = "axes"  # a choice of plane; the others are "column:" and a feature's name
 PLANE = (Input("plane-x", "value"), Input("plane-y", "value"))
 _MOST_OPTIONS = 100
+_CAPTIONS = {  # title, term and hint
+    "dataload-curve": ("When to stop", "dataload SD", "Stop at the knee, where the loads even out."),
+    "dens-matrix": ("Density", "DENS", "Each dark hill may be a group."),
+    "hc-matrix": ("Peaks and modes", "HC", "Modes are the peaks that pass a test."),
+    "dl-matrix": ("Rows per neuron", "DL", "Pale or empty cells part the groups."),
+    "sammon-net": ("The net, flattened", "Sammon", "Folds mean a badly ordered map."),
+    "data-space": ("Data space", "", "The rows, the net and the density's isolines. Drag to zoom."),
+}
 
 
 def layout() -> list[Any]:
@@ -23,49 +31,22 @@ def layout() -> list[Any]:
         *(choice(f"plane-{axis}", {}, PRINCIPAL, searchable=True) for axis in "xy"),
         switch("slice", "Slice", "Show the isolines of the slice through the selected neuron"),
     ]
-    return [
+    tools = {
+        "dens-matrix": switch("grey", "Grey", "The paper's grey scale"),
+        "data-space": html.Div(plane, id="plane-tools", className="tools", hidden=True),
+    }
+    panels = [
         panel(
-            "When to stop",
-            graph("dataload-curve"),
-            term="dataload SD",
-            hint="Stop at the knee, where the loads even out.",
-            className="curve live",
-        ),
-        panel(
-            "Density",
-            graph("dens-matrix", linked=True),
-            term="DENS",
-            hint="Each dark hill may be a group.",
-            tools=switch("grey", "Grey", "The paper's grey scale"),
-        ),
-        panel(
-            "Peaks and modes",
-            graph("hc-matrix", linked=True),
-            term="HC",
-            hint="Modes are the peaks that pass a test.",
-        ),
-        panel(
-            "Rows per neuron",
-            graph("dl-matrix", linked=True),
-            term="DL",
-            hint="Pale or empty cells part the groups.",
-        ),
-        panel(
-            "The net, flattened",
-            graph("sammon-net", linked=True),
-            term="Sammon",
-            hint="A net without folds can be trusted.",
-            className="sammon",
-        ),
-        panel(
-            "Data space",
-            graph("data-space", linked=True),
-            hint="The rows, the net and the density's isolines. Drag to zoom.",
-            tools=html.Div(plane, id="plane-tools", className="tools", hidden=True),
-            className="space live",
-        ),
-        dcc.Store("slice-through"),
+            title,
+            graph(id, linked=id != "dataload-curve"),
+            term=term,
+            hint=hint,
+            tools=tools.get(id),
+            className=id,
+        )
+        for id, (title, term, hint) in _CAPTIONS.items()
     ]
+    return [*panels, dcc.Store("slice-through")]
 
 
 def register(app: Dash) -> None:
@@ -163,7 +144,7 @@ def _notes(name: str, analysis: Analysis) -> Any:
     facts = f"{name} · {trained} · {method_of(analysis.map).title}, {rows}×{columns} neurons"
     if not analysis.notices:
         return facts
-    summary = [
+    summary: list[Any] = [
         facts,
         html.Span(count(len(analysis.notices), "note"), className="badge"),
         " ".join(analysis.notices),

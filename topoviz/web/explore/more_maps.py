@@ -12,6 +12,16 @@ from topoviz.web.components import graph, panel
 from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
 _PLANES_A_PAGE = 12
+_CAPTIONS = {  # title, term and hint
+    "lab-matrix": ("Commonest label", "LAB", "Paler where a neuron's rows disagree."),
+    "hc-labels": ("Peaks by label", "HC-labels", "The raw peaks, over each neuron's label."),
+    "latent-rows": ("Rows on the map", "", "Coloured by label, or else by group."),
+    "true-peaks": ("True and false peaks", "", "The raw peaks against the known modes."),
+    "u-matrix": ("Distance to neighbours", "U", "Dark ridges part the groups."),
+    "mid-matrix": ("Median distance", "MID", "Like U, but with sharper ridges."),
+    "dpo-matrix": ("Distance to the origin", "DPO", "Pale is near zero in the scaled columns."),
+    "magnification": ("Stretch", "magnification", "Dark where the sheet spans a gap."),
+}
 
 
 def layout() -> html.Div:
@@ -49,10 +59,11 @@ def layout() -> html.Div:
 def register(app: Dash) -> None:
     @app.callback(Output("more-maps", "children"), Input(ids.RUN, "data"))
     def draw(shown: Stored) -> list[Any]:
+        figures = _figures(shown_analysis(shown))
         return [
-            panel(title, graph(id, figure, linked=True), term=term, hint=hint, key=id)
-            for id, figure, title, term, hint in _maps(shown_analysis(shown))
-            if figure
+            panel(title, graph(id, figures[id], linked=True), term=term, hint=hint, key=id)
+            for id, (title, term, hint) in _CAPTIONS.items()
+            if figures[id]
         ]
 
     @app.callback(
@@ -63,7 +74,7 @@ def register(app: Dash) -> None:
     )
     def draw_shares(shown: Stored, selection: Stored) -> tuple[Figure, str]:
         analysis = shown_analysis(shown)
-        row = (selection or {}).get("row")
+        row = (selection or {}).get("row", -1)
         if row not in range(len(analysis.rows)):
             row = next(iter(selected_rows(analysis, selection)), 0)
         words = f"{analysis.row_names([row])[0]}. Select a neuron, or a row in Rows."
@@ -105,66 +116,17 @@ def register(app: Dash) -> None:
         return planes, extent, page, page == 0, page == last, not paged
 
 
-def _maps(analysis: Analysis) -> list[tuple[str, Figure | None, str, str, str]]:
-    """Each one's id, figure (None if it doesn't apply), title, term and hint."""
+def _figures(analysis: Analysis) -> dict[str, Figure | None]:
+    """By the ids of `_CAPTIONS`. None for a map that doesn't apply to this run."""
     column = analysis.labels
     labels = more_maps.Labels(analysis, column) if column is not None and column.notna().any() else None
-    coloured = "label" if labels else "group"
-    return [
-        (
-            "lab-matrix",
-            labels and labels.majority(),
-            "Commonest label",
-            "LAB",
-            "Paler where a neuron's rows disagree.",
-        ),
-        (
-            "hc-labels",
-            labels and labels.majority(with_peaks=True),
-            "Peaks by label",
-            "HC-labels",
-            "The raw peaks, over each neuron's label.",
-        ),
-        (
-            "latent-rows",
-            more_maps.rows_on_map(analysis, labels),
-            "Rows on the map",
-            "",
-            f"A dot a row, in the colour of its {coloured}.",
-        ),
-        (
-            "true-peaks",
-            more_maps.true_and_false_peaks(analysis),
-            "True and false peaks",
-            "",
-            "The raw peaks against the known modes.",
-        ),
-        (
-            "u-matrix",
-            more_maps.u_matrix(analysis),
-            "Distance to neighbours",
-            "U",
-            "Dark ridges part the groups.",
-        ),
-        (
-            "mid-matrix",
-            more_maps.mid_matrix(analysis),
-            "Median distance",
-            "MID",
-            "Like U, but with sharper ridges.",
-        ),
-        (
-            "dpo-matrix",
-            more_maps.distance_to_origin(analysis),
-            "Distance to the origin",
-            "DPO",
-            "Pale is near zero in the scaled columns.",
-        ),
-        (
-            "magnification",
-            more_maps.magnification(analysis),
-            "Stretch",
-            "magnification",
-            "Dark where the sheet spans a gap.",
-        ),
-    ]
+    return {
+        "lab-matrix": labels.majority() if labels else None,
+        "hc-labels": labels.majority(with_peaks=True) if labels else None,
+        "latent-rows": more_maps.rows_on_map(analysis, labels),
+        "true-peaks": more_maps.true_and_false_peaks(analysis),
+        "u-matrix": more_maps.u_matrix(analysis),
+        "mid-matrix": more_maps.mid_matrix(analysis),
+        "dpo-matrix": more_maps.distance_to_origin(analysis),
+        "magnification": more_maps.magnification(analysis),
+    }
