@@ -126,6 +126,11 @@ def test_an_archive_of_several_files_names_them(read):
         read(zipped("a.csv", "b.csv"))
 
 
+def test_a_saved_model_is_known_for_what_it_is(read):
+    with pytest.raises(ValueError, match="saved model"):
+        read(zipped("manifest.json", "weights.npy"))
+
+
 def workbook(**sheets):
     with pd.ExcelWriter(saved := io.BytesIO(), engine="openpyxl") as writer:
         for name, (table, placing) in sheets.items():

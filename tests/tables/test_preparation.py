@@ -75,6 +75,11 @@ def test_a_new_value_with_no_logarithm_is_counted(table):
     assert "1 value with no logarithm" in prepared.notices[0]
 
 
+def test_a_wild_new_value_stays_finite(table):
+    matrix = Preparation.fit(table).transform(table.head(1).assign(x=-1e300)).matrix
+    assert -1e19 < matrix[0, 0] < -1e9
+
+
 def test_gaps_and_infinities_are_counted_and_never_filled(table):
     table.loc[0, ["x", "y"]] = np.nan
     table.loc[1, "x"], table.loc[2, "y"] = np.nan, np.inf

@@ -46,6 +46,8 @@ def unpack(path: Path) -> IO[bytes]:
             parts = [
                 p for p in archive.infolist() if not p.is_dir() and not p.filename.startswith("__MACOSX")
             ]
+            if "manifest.json" in archive.namelist():
+                raise InputError("This is a saved model, not a table. Use Apply a model, or topoviz apply.")
             if len(parts) != 1:
                 names = listed([part.filename for part in parts])
                 raise InputError(f"The archive holds {names or 'no file'}. Unpack it and choose one table.")

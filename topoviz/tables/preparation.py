@@ -15,6 +15,8 @@ from topoviz.tables.scaling import centre_and_spread, log_scale, log_units, undo
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.wording import count, listed, quoted
 
+_FARTHEST = 1e15  # spreads from the centre: a wild new value must still have a square in float32
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -110,9 +112,10 @@ class Preparation:
 
         for part, values in bands(table, self.numbers):
             _take_logs(values, self.numbers[part], self.log_units)
-            values -= centres[part]
-            values /= spreads[part]
-            matrix[:, part] = values.T
+            with np.errstate(over="ignore"):
+                values -= centres[part]
+                values /= spreads[part]
+            matrix[:, part] = (values if self.scaling == "none" else values.clip(-_FARTHEST, _FARTHEST)).T
             if (gaps := np.isnan(values)).any():
                 gaps_in_row += gaps.sum(axis=0)
                 gaps_in_column.update(zip(self.numbers[part], gaps.sum(axis=1).tolist(), strict=True))

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -71,7 +71,8 @@ class Workbook:
         self.decimal = options.decimal or Spelled.of(typed_in).decimal or "."
 
     def records(self) -> Iterator[Record]:
-        for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for line, row in enumerate(rows, 1):
             yield Record(line, [self._text(cell) for cell in row])
 
     def _text(self, cell: object) -> str:
