@@ -27,7 +27,7 @@
   }
 
   document.addEventListener("pointerdown", (event) => {
-    const canvas = event.target.closest(".drawable .panel:first-child .picture > svg");
+    const canvas = event.target.closest("#learn:has(#control-points) .panel:first-child .picture > svg");
     if (!canvas || event.button) return;
     if (!ownIsChosen()) points = [];
     canvas.setPointerCapture(event.pointerId);

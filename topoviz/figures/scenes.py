@@ -1,6 +1,6 @@
 """The pictures of a film: nets and matrices. Each takes arrays whose first axis is the frame."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,7 +18,8 @@ Frames = Sequence[np.ndarray] | np.ndarray
 
 def box_around(rows: np.ndarray, nets: Frames, y_up: bool = True) -> Box:
     points = np.vstack(list(nets))
-    return Box(*net.bounds(rows, points[np.isfinite(points).all(axis=1)]), y_up)
+    low, high = net.bounds(rows, points[np.isfinite(points).all(axis=1)])
+    return Box(low, high, y_up)
 
 
 def threads(box: Box, lattices: Sequence[Lattice], nets: Frames, colour: str = INK) -> Strokes:
@@ -112,7 +113,7 @@ def dataloads(lattice: Lattice, loads: np.ndarray, most: float) -> View:
 
 
 def climbing(
-    lattice: Lattice, uphill: Frames, groups: np.ndarray, peaks: dict[str, Frames], alive: Frames
+    lattice: Lattice, uphill: Frames, groups: np.ndarray, peaks: Mapping[str, Frames], alive: Frames
 ) -> View:
     """Each basin has the colour of the group that its peak lies in, so colours hold from frame to frame.
 

@@ -108,11 +108,8 @@ def _link(contest: Contest, rows: dict[str, str]) -> html.Button:
     """A person's own table is never linked to: its button only keeps the address bar in step."""
     settings = {"data": contest.data, "vary": contest.vary, "values": ",".join(contest.values)}
     settings |= {} if contest.vary == "method" else {"method": contest.method}
-    button = link_button(
-        f"{get_relative_path('/compare')}?{urlencode(settings | rows, safe=',')}", is_address=True
-    )
-    button.hidden = not contest.is_bundled
-    return button
+    link = f"{get_relative_path('/compare')}?{urlencode(settings | rows, safe=',')}"
+    return link_button(link, is_address=True, hidden=not contest.is_bundled)
 
 
 def _finding(name: str, neuron: int, n_rows: int) -> str:

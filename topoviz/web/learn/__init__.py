@@ -106,9 +106,7 @@ def _stage(film: Film, asked: Asked, play: bool) -> html.Div:
         *(_ANIMATION.tools() if len(film["captions"]) > 1 else []),
         link_button(f"{get_relative_path('/learn')}?{urlencode(settings)}", is_address=True),
     ]
-    drawn = player(film, tools, play)
-    drawn.className += " drawable" if "points" in asked else ""
-    return drawn
+    return player(film, tools, play)
 
 
 def register(app: Dash) -> None:
@@ -130,7 +128,7 @@ def register(app: Dash) -> None:
         state=[State("lesson-shown", "data")],
     )
     def show(values: list[str], drawing: Any, polls: list[int | None], shown: Asked | None) -> Any:
-        controls = [each["id"] for each in ctx.inputs_list[0]]
+        controls = [each["id"] for each in ctx.args_grouping[0]]
         chosen = {control["control"]: value for control, value in zip(controls, values, strict=True)}
         asked = _checked({"lesson": controls[0]["of"] if controls else "", "drawing": drawing, **chosen})
         if not _WAITING.done(job := _job(run_lesson, asked), polls) or asked == shown:

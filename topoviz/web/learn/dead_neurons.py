@@ -4,23 +4,22 @@ import numpy as np
 
 from topoviz import synthetic
 from topoviz.figures import scenes
-from topoviz.figures.film import Film, Row, track
+from topoviz.figures.film import Film, Row
 from topoviz.figures.net import MOST_ROWS
 from topoviz.figures.palette import ACCENT, GROUPS, WARNING
 from topoviz.figures.plane import Plane
 from topoviz.figures.timeline import clocks
-from topoviz.maps import METHODS
 from topoviz.training.history import equiprobable_sd
-from topoviz.web.learn.lesson import Control, Lesson, seeds, untrained
+from topoviz.web.learn.lesson import Control, Lesson, rivals, seeds, untrained
 
-_COLOURS = {"som": ACCENT, "kmer": GROUPS[2]}
+_COLOURS = {"SOM": ACCENT, "kMER": GROUPS[2]}
 
 
 def experiment(data: str, seed: str) -> Film:
     rows = synthetic.mixture(data, int(seed)).rows
     plane, loads, shown = Plane.of(rows), {}, list[Row]()
     for method in _COLOURS:
-        fitted = untrained(method, stop="full", epochs=30, seed=int(seed)).fit(rows)
+        fitted = untrained(method.lower(), stop="full", epochs=30, seed=int(seed)).fit(rows)
         frames, lattice = list(fitted.timeline(rows)), fitted.lattice_
         nets = [plane.project(frame.weights_) for frame in frames]
         loads[method] = np.array([frame.dataloads_ for frame in frames])
@@ -30,28 +29,22 @@ def experiment(data: str, seed: str) -> Film:
             among_rows | {"legend": {"dead neuron": WARNING}, "hint": ""},
             scenes.dataloads(lattice, loads[method], 3 * len(rows) / lattice.size) | {"hint": ""},
         ]
-        shown.append({"title": METHODS[method].title, "views": views})
+        shown.append({"title": method, "views": views})
     n_dead = {method: (each == 0).sum(axis=1) for method, each in loads.items()}
     spreads = {method: each.std(axis=1) for method, each in loads.items()}
     by_chance = equiprobable_sd(len(rows), lattice.size)
 
-    def series(values: dict[str, np.ndarray]) -> list[tuple[str, str, np.ndarray]]:
-        return [(METHODS[method].title, colour, values[method]) for method, colour in _COLOURS.items()]
-
     return {
         "rows": shown,
         "captions": [
-            f"Of {lattice.size} neurons, the SOM leaves {n_dead['som'][frame]} dead and kMER "
-            f"{n_dead['kmer'][frame]}. "
-            f"The loads have an SD of {spreads['som'][frame]:.1f} and {spreads['kmer'][frame]:.1f} rows; "
+            f"Of {lattice.size} neurons, the SOM leaves {n_dead['SOM'][frame]} dead and kMER "
+            f"{n_dead['kMER'][frame]}. "
+            f"The loads have an SD of {spreads['SOM'][frame]:.1f} and {spreads['kMER'][frame]:.1f} rows; "
             f"an equiprobable map's would be {by_chance:.1f}."
             for frame in range(len(frames))
         ],
         "clocks": clocks(fitted, range(len(frames))),
-        "tracks": [
-            track("Dead neurons", series(n_dead), reading="{:.0f}".format, from_zero=True),
-            track("Dataload SD", series(spreads), reading="{:.1f}".format, from_zero=True),
-        ],
+        "tracks": [rivals("Dead neurons", _COLOURS, n_dead), rivals("Dataload SD", _COLOURS, spreads, 1)],
     }
 
 

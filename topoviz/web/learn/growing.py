@@ -1,19 +1,19 @@
 """Lesson 7: from the same random start, a chain that is whole at once and one that grows."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from topoviz import synthetic
 from topoviz.figures import scenes
-from topoviz.figures.film import Film, View, track
-from topoviz.figures.palette import ACCENT, GROUPS, INK
+from topoviz.figures.film import Film, View
+from topoviz.figures.palette import ACCENT, GROUPS
 from topoviz.figures.timeline import clocks
 from topoviz.lattice import Lattice
-from topoviz.web.learn.lesson import Lesson, methods, seeds, untrained
+from topoviz.maps.base import TopographicMap
+from topoviz.web.learn.lesson import Lesson, methods, rivals, seeds, untrained
 
 _NEURONS = 20
+_COLOURS = {"whole": GROUPS[1], "growing": ACCENT}
 _SLACK = 0.25  # a step back along the curve that is shorter than this is only the rows' noise
 
 
@@ -40,46 +40,46 @@ def _verdict(count: int) -> str:
     )
 
 
+def _nets(fitted: TopographicMap, rows: np.ndarray) -> list[tuple[Lattice, np.ndarray]]:
+    """Train the map, and keep the net as it had grown in each epoch."""
+    nets = []
+    fitted.fit(rows, observer=lambda progress: nets.append(progress.net()))
+    return nets
+
+
 def experiment(method: str, seed: str) -> Film:
     rows, along = synthetic.noisy_curve()
     runs, counts, errors = {}, {}, {}
-    for grow in (False, True):
-        nets = list[tuple[Lattice, np.ndarray]]()
-        options = {"grow": grow, "start": "random"}
+    for name in _COLOURS:
+        options = {"grow": name == "growing", "start": "random"}
         fitted = untrained(method, (1, _NEURONS), stop="full", seed=int(seed), options=options)
-        fitted.fit(rows, observer=lambda progress, nets=nets: nets.append(progress.net()))
-        runs[grow] = nets
-        counts[grow] = [turns(along[cdist(net, rows).argmin(axis=1)]) for _, net in nets]
-        errors[grow] = [cdist(rows, net).min(axis=1).mean() for _, net in nets]
+        runs[name] = _nets(fitted, rows)
+        distances = [cdist(rows, net) for _, net in runs[name]]
+        counts[name] = [turns(along[each.argmin(axis=0)]) for each in distances]
+        errors[name] = [each.min(axis=1).mean() for each in distances]
     box = scenes.box_around(rows, [net for nets in runs.values() for _, net in nets])
 
-    def view(title: str, hint: str, grow: bool, colour: str) -> View:
-        lattices, nets = zip(*runs[grow], strict=True)
-        chain = [scenes.threads(box, lattices, nets, colour), scenes.points(box, nets, colour, 7)]
-        first = scenes.points(box, [net[:1] for net in nets], INK, 10)
-        strokes = [*scenes.data_rows(box, rows), *chain, first]
-        return scenes.picture(title, hint, box, strokes) | {"legend": {"first neuron": INK}}
+    def view(name: str, hint: str) -> View:
+        lattices, nets = zip(*runs[name], strict=True)
+        chain = [
+            scenes.threads(box, lattices, nets, _COLOURS[name]),
+            scenes.points(box, nets, _COLOURS[name], 7),
+        ]
+        return scenes.picture(f"The {name} chain", hint, box, scenes.data_rows(box, rows) + chain)
 
     views = [
-        view("Whole at once", f"All {_NEURONS} neurons from the first epoch.", False, GROUPS[1]),
-        view("Growing", "Starts with 2 neurons.", True, ACCENT),
+        view("whole", f"All {_NEURONS} neurons from the first epoch."),
+        view("growing", "Starts with 2 neurons."),
     ]
-
-    def series(values: Mapping[bool, object]) -> list[tuple[str, str, object]]:
-        return [("whole", GROUPS[1], values[False]), ("growing", ACCENT, values[True])]
-
     return {
         "rows": [{"title": "", "views": views}],
         "captions": [
             f"Along the curve, the whole chain {_verdict(whole)}. "
             f"The growing one, with {lattice.size} neurons, {_verdict(grown)}."
-            for whole, grown, (lattice, _) in zip(counts[False], counts[True], runs[True], strict=True)
+            for whole, grown, (lattice, _) in zip(*counts.values(), runs["growing"], strict=True)
         ],
-        "clocks": clocks(fitted, range(len(runs[True]))),
-        "tracks": [
-            track("Turns back", series(counts), reading="{:.0f}".format, from_zero=True),
-            track("Quantisation error", series(errors), reading="{:.2f}".format, from_zero=True),
-        ],
+        "clocks": clocks(fitted, range(len(runs["whole"]))),
+        "tracks": [rivals("Turns back", _COLOURS, counts), rivals("Quantisation error", _COLOURS, errors, 2)],
     }
 
 

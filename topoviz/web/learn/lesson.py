@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from topoviz.analysis import Settings
-from topoviz.figures.film import Film
+from topoviz.figures.film import Film, Track, track
 from topoviz.maps import METHODS
 
 if TYPE_CHECKING:
@@ -55,3 +55,9 @@ def seeds(label: str) -> Control:
 
 def untrained(method: str, shape: tuple[int, int] = PAPER_SHAPE, **settings: Any) -> TopographicMap:
     return Settings(method, shape=shape, **settings).build_map()
+
+
+def rivals(title: str, colours: dict[str, str], values: Mapping[str, Any], decimals: int = 0) -> Track:
+    """One measure of several maps, which are named by the keys."""
+    series = [(name, colour, values[name]) for name, colour in colours.items()]
+    return track(title, series, reading=f"{{:.{decimals}f}}".format, from_zero=True)

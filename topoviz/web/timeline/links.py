@@ -42,7 +42,7 @@ def linked_run(query: dict[str, str]) -> Run:
     """The read-only run that a link stands for. It is trained once, however many people open it."""
     settings = linked_settings(query)
     source = bundled(query["data"]) | {"choices": asdict(settings.choices)}
-    return current_workspace().example(source["name"], source, settings.to_dict())
+    return current_workspace().example(DATASETS[query["data"]].title, source, settings.to_dict())
 
 
 def _value(text: str) -> Any:

@@ -42,7 +42,8 @@ def player(film: Film, tools: Sequence[Any] = (), play: bool = False) -> html.Di
 
 def action(words: str, name: str, title: str, kind: str = "", **props: Any) -> html.Button:
     """A button that assets/timeline.js answers."""
-    return html.Button(words, className=f"button {kind}", title=title, **{"data-action": name} | props)
+    props["data-action"] = name
+    return html.Button(words, className=f"button {kind}", title=title, **props)
 
 
 def _buttons() -> list[Any]:
@@ -115,11 +116,11 @@ def _track(track: Track) -> html.Div:
     return html.Div([label, html.Div(className="track-plot")], className="track")
 
 
-def link_button(link: str, is_address: bool = False) -> html.Button:
+def link_button(link: str, is_address: bool = False, hidden: bool = False) -> html.Button:
     """Copies `link`, with the frame on show. If it `is_address`, the address bar follows it too."""
     title = "Copy a link to this view. It holds settings, never data."
     data: dict[str, Any] = {"data-link": link, "data-address": "yes" if is_address else ""}
-    return html.Button("Copy link", id="copy-link", className="button", title=title, **data)
+    return html.Button("Copy link", id="copy-link", className="button", title=title, hidden=hidden, **data)
 
 
 class Animation:

@@ -8,6 +8,7 @@ from topoviz.web.components import notice
 from topoviz.web.jobs import Job
 
 _POLL_MS = 100
+_BUTTONS = {"retry": "Try again", "cancel": "Cancel"}
 
 
 @dataclass(frozen=True)
@@ -16,18 +17,27 @@ class Waiting:
     doing: str
 
     def layout(self) -> html.Div:
-        retry = html.Button("Try again", id=f"{self.name}-retry", className="button small", hidden=True)
+        buttons = [
+            html.Button(words, id=f"{self.name}-{name}", className="button small", hidden=True)
+            for name, words in _BUTTONS.items()
+        ]
         poll = dcc.Interval(id=f"{self.name}-poll", interval=_POLL_MS, max_intervals=0)
-        return html.Div([html.Div(id=f"{self.name}-status"), retry, poll], className="waiting")
+        return html.Div([html.Div(id=f"{self.name}-status"), *buttons, poll], className="waiting")
 
     @property
     def inputs(self) -> list[Input]:
         """The callback takes these as one argument, and hands them to `done`."""
-        return [Input(f"{self.name}-poll", "n_intervals"), Input(f"{self.name}-retry", "n_clicks")]
+        return [
+            Input(f"{self.name}-poll", "n_intervals"),
+            *(Input(f"{self.name}-{name}", "n_clicks") for name in _BUTTONS),
+        ]
 
     def done(self, job: Job, inputs: list[int | None]) -> bool:
         """Start the job if need be. Its progress, if it reports any, is a share from 0 to 1."""
-        status = job.retry() if ctx.triggered_id == f"{self.name}-retry" else job.start()
+        pressed = ctx.triggered_prop_ids
+        if inputs[2] and f"{self.name}-cancel.n_clicks" in pressed:
+            job.cancel()
+        status = job.retry() if inputs[1] and f"{self.name}-retry.n_clicks" in pressed else job.start()
         ended_badly = not status.active and status.state != "done"
         shown: list[object] = [notice(status.message, "error")] if ended_badly else []
         if status.active:
@@ -38,4 +48,6 @@ class Waiting:
             set_props(f"{self.name}-poll", {"max_intervals": (inputs[0] or 0) + 1})
         set_props(f"{self.name}-status", {"children": shown})
         set_props(f"{self.name}-retry", {"hidden": not ended_badly})
+        # Others may be waiting for a shared job.
+        set_props(f"{self.name}-cancel", {"hidden": not (status.active and job.workspace == job.person)})
         return status.state == "done"
