@@ -12,9 +12,11 @@ from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 
 _ROUNDS = 8
 _GAP_DEPTH = 0.4  # a boundary that was chosen for being sparse must be well below the peaks,
-_GAP_COST = 3.0  # and gains this much by chance
+_GAP_COST = 4.0  # and gains this much by chance
 _VALLEY_DEPTH = 0.7
-_FINE = 0.17  # neighbourhoods narrower than this share of the path can tell a bend from a valley
+_CONFIRM_COST = 1.0
+_SEARCH_COST = 1.5
+_FINE = 0.25  # neighbourhoods narrower than this share of the path can tell a bend from a valley
 _SPARSER = 1.15
 
 
@@ -28,7 +30,7 @@ def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: boo
         straight = replace(straight, evidence=min(straight.evidence, 0.0))
     elif straight.evidence > 0 and _may_be_a_bend(sample, members, straight):
         confirmed = contact_crossing(sample, members, straight.second, _VALLEY_DEPTH).evidence
-        straight = replace(straight, evidence=min(straight.evidence, confirmed))
+        straight = replace(straight, evidence=min(straight.evidence, confirmed - _CONFIRM_COST))
     contact = contact_crossing(sample, members, second, _GAP_DEPTH)
     contact = replace(contact, evidence=contact.evidence - _GAP_COST)
     return max((_less_chance(sample, path) for path in (straight, contact)), key=lambda path: path.evidence)
@@ -37,7 +39,7 @@ def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: boo
 def _less_chance(sample: Sample, crossing: Crossing) -> Crossing:
     """A small side could have turned up in as many places as it fits into the sample."""
     chances = len(sample.points) / (2 * max(smaller_side(crossing.second), 1))
-    return replace(crossing, evidence=crossing.evidence - math.log(chances))
+    return replace(crossing, evidence=crossing.evidence - _SEARCH_COST * math.log(chances))
 
 
 def _may_be_a_bend(sample: Sample, members: np.ndarray, straight: Crossing) -> bool:
@@ -48,6 +50,5 @@ def _may_be_a_bend(sample: Sample, members: np.ndarray, straight: Crossing) -> b
         return False
     spacing = sample.distances[members, :NEIGHBOURS].mean(axis=1)
     middle = np.argsort(np.abs(straight.places))[: max(SMALLEST_GROUP, len(members) // 20)]
-    return bool(
-        np.median(spacing[middle]) < _SPARSER * max(np.median(spacing[second]), np.median(spacing[~second]))
-    )
+    usual = math.sqrt(np.median(spacing[second]) * np.median(spacing[~second]))
+    return bool(np.median(spacing[middle]) < _SPARSER * usual)

@@ -9,7 +9,6 @@ from topoviz.density.pieces import cut_into_pieces, links_between, spanning_pair
 from topoviz.density.sample import NEIGHBOURS, Sample
 from topoviz.density.valley import SMALLEST_GROUP, STRENGTHS, smaller_side
 
-_HINT = 1.0  # the least evidence that keeps two groups apart, if the table as a whole has enough
 _MOST_LEAKED = 0.35
 
 
@@ -55,7 +54,7 @@ class _Search:
             starts = [two_means(points)[0]] + ([across_flattest_axis(points)] if len(groups) > 1 else [])
             found = [cross(self.sample, members, s) for s in starts if smaller_side(s) >= 2 * SMALLEST_GROUP]
             best = max(found, key=lambda crossing: crossing.evidence, default=None)
-            if best and best.evidence >= _HINT and smaller_side(best.second) >= SMALLEST_GROUP:
+            if best and best.evidence > 0 and smaller_side(best.second) >= SMALLEST_GROUP:
                 self.labels[members[best.second]] = new = free.pop()
                 self._forget(group)
                 self.evidence[min(group, new), max(group, new)] = best.evidence
@@ -63,9 +62,9 @@ class _Search:
         return len(np.unique(self.labels)) > len(groups)
 
     def _convincing(self) -> bool:
-        """Weak valleys vouch for each other: what those that span the groups have over a hint adds up."""
+        """Weak valleys vouch for each other: the evidence of those that span the groups adds up."""
         spanning = minimum_spanning_tree(np.nan_to_num(self.evidence)).data
-        return not len(spanning) or (spanning - _HINT).sum() >= STRENGTHS["tentative"] - _HINT
+        return not len(spanning) or spanning.sum() >= STRENGTHS["tentative"]
 
     def _closest_untested(self) -> tuple[int, int] | None:
         sizes = np.bincount(self.labels, minlength=self.count)
@@ -85,7 +84,7 @@ class _Search:
         ):
             return self._merge(a, b)
         crossing = cross(self.sample, members, second)
-        if crossing.evidence < _HINT:
+        if crossing.evidence <= 0:
             return self._merge(a, b)
         moved = np.count_nonzero(crossing.second != second)
         if moved and self.retests and smaller_side(crossing.second) >= SMALLEST_GROUP:

@@ -9,9 +9,8 @@ from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 from topoviz.simd import kernel
 
 _RIDGE = 0.03  # of the mean variance, and more when rows are few for the columns
-_RIDGE_FEW = 1.0
-_FIT_COST = 12.0  # what fitting the axis gains by chance, times its degrees of freedom a row
-_LEAST_GAIN = 0.005  # a row; less is too shallow to be a valley, however many rows there are
+_FIT_COST = 18.0  # what fitting the axis gains by chance, times its degrees of freedom a row
+_LEAST_GAIN = 0.004  # a row; less is too shallow to be a valley, however many rows there are
 _SHARED_ROWS = 30.0  # each bell's variance is shrunk to their common one, as if by this many rows
 _BINS = 96
 _SHOULDERS = np.array([0.03, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.99])[:, None]
@@ -24,8 +23,26 @@ def straight_crossing(points: np.ndarray, second: np.ndarray, rounds: int) -> Cr
     _, means, variances = _bells(places, beyond, _SAME_VARIANCE)
     reach = 4 * math.sqrt(variances[0])
     near = (places > means.min() - reach) & (places < means.max() + reach)
-    gain, boundary = _two_bells_gain(places[near], beyond[near]) if near.any() else (0.0, 0.0)
-    return Crossing(places - boundary, gain - _FIT_COST * freedom / len(points) - _LEAST_GAIN * len(points))
+    if not near.any():
+        return Crossing(places, 0.0)
+    _, means, variances = _bells(
+        places[near], _refit(places[near], beyond[near], _SHARED_ROWS, 5), _SHARED_ROWS
+    )
+    places = _in_local_spreads(places, means, np.sqrt(variances))
+    gain, boundary = _two_bells_gain(places[near], beyond[near])
+    cost = _FIT_COST * max(freedom - 1, 0) / len(points) + _LEAST_GAIN * len(points)
+    return Crossing(places - boundary, gain - cost)
+
+
+def _in_local_spreads(places: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """Stretch the path until both bells are as wide, as a log scale would for a group beside a wider one."""
+    narrow = int(spreads.argmin())
+    growth = (spreads[1] - spreads[0]) / max(means[1] - means[0], spreads.max())
+    offsets = (places - means[narrow]) / spreads[narrow]
+    if abs(growth) < 1e-6:
+        return offsets
+    widening = np.maximum(growth * offsets, 0)
+    return np.where(widening > 0, np.log1p(widening) / growth, offsets)
 
 
 def _discriminant(
@@ -42,7 +59,7 @@ def _discriminant(
     points -= pull @ points / pull.sum()
     points *= pull[:, None]
     variances, axes = np.linalg.eigh(points.T @ points)
-    ridge = (_RIDGE + _RIDGE_FEW * points.shape[1] / len(points)) * variances.mean() + 1e-30
+    ridge = (_RIDGE + points.shape[1] / len(points)) * variances.mean() + 1e-30
     whitened = points @ (axes / np.sqrt(variances + ridge))
     leverage = np.einsum("ij,ij->i", whitened, whitened)
     beyond = second.astype(np.float64)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 # The least evidence, a log likelihood ratio less what searching gains by chance, that earns each word.
-STRENGTHS = {"strong": 15.0, "clear": 6.0, "tentative": 3.0, "none": -math.inf}
+STRENGTHS = {"strong": 15.0, "clear": 5.0, "tentative": 2.0, "none": -math.inf}
 SMALLEST_GROUP = 5
 _MEANINGS = {
     "strong": "Strong evidence: far fewer rows lie between these groups than chance allows.",
