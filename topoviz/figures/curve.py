@@ -4,34 +4,24 @@ import math
 
 import numpy as np
 
-from topoviz.figures.base import Figure, Trace, figure, number
+from topoviz.figures.base import Figure, Trace, figure
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, WARNING, translucent
 from topoviz.training.history import History, Run
 
 _MOST_POINTS = 500
+_NARROW_RANGE = 0.25
 _RANGE_TICKS = [0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 
 
 def dataload_curve(history: History) -> Figure:
     """The runs so far against the neighbourhood range, or the epoch for a method that has none."""
-    by_range = any(run.ranges for run in history.runs)
-    monitoring = len(history.monitoring_runs)
-    traces, seen = [], 0
-    for run in history.runs:
-        if run.phase == "monitoring":
-            seen += 1
-            colour = translucent(ACCENT, 0.3 + 0.7 * seen / monitoring)
-            traces.append(_line(run, f"run {seen}", colour, 1.8))
-        elif run.phase == "final":
-            traces.append(_line(run, "final", INK, 2.4))
-        else:
-            traces.append(_line(run, "ordering", FAINT, 1.5) | {"showlegend": False})
-    if traces:
-        traces[-1]["mode"] = "lines+markers" if len(traces[-1]["x"]) == 1 else "lines"
-
-    level = history.reference_sd
+    ranges = [value for run in history.runs for value in run.ranges or ()]
+    traces = _lines(history)
+    level, top = history.reference_sd, max((sd for run in history.runs for sd in run.dataload_sd), default=0)
     shapes = [_rule(MUTED, xref="paper", x0=0, x1=1, y0=level, y1=level)]
-    notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor="bottom")]
+    side = "top" if level > 0.11 * top else "bottom"  # under its line if there is room
+    notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor=side)]
+
     stopped = next((run for run in reversed(history.runs) if run.stop is not None), None)
     if stopped and stopped.stop is not None and stopped.stop < len(stopped.dataload_sd):
         x, y = _along(stopped)[stopped.stop], stopped.dataload_sd[stopped.stop]
@@ -39,23 +29,43 @@ def dataload_curve(history: History) -> Figure:
         point = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "showlegend": False, "name": words}
         traces.append(point | {"marker": {"color": WARNING, "size": 10}, "cliponaxis": False})
         shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=1))
-        at = math.log10(x) if by_range else x
-        notes.append(_note(f"{words} at {round(x, 1 if x >= 1 else 2):g}", WARNING, x=at))
-        notes[-1] |= {"yref": "paper", "y": 1, "yanchor": "top", "xanchor": "left" if monitoring else "right"}
+        place = {"x": math.log10(x) if ranges else x, "yref": "paper", "y": 1, "yanchor": "top"}
+        place["xanchor"] = "left" if history.monitoring_runs else "right"
+        notes.append(_note(f"{words} at {round(x, 1 if x >= 1 else 2):g}", WARNING, **place))
 
-    ranges = {"type": "log", "autorange": "reversed", "tickvals": _RANGE_TICKS}
-    corner = {"y": 1, "yanchor": "top"} if by_range else {"y": 0, "yanchor": "bottom"}  # clear of the curves
-    sampled = f", of {number(history.sample_rows)}" if history.sample_rows else ""
+    sampled = f" of {history.sample_rows:,}" if history.sample_rows else ""
+    corner = {"y": 1, "yanchor": "top"} if ranges else {"y": 0, "yanchor": "bottom"}  # clear of the lines
     return figure(
         traces,
-        xaxis={"title": {"text": "Neighbourhood range" if by_range else "Epoch"}}
-        | (ranges if by_range else {}),
+        xaxis=_range_axis(ranges) if ranges else {"title": {"text": "Epoch"}},
         yaxis={"title": {"text": f"SD (rows{sampled})"}, "rangemode": "tozero", "nticks": 6},
         shapes=shapes,
         annotations=notes,
-        showlegend=True,
+        showlegend=bool(history.monitoring_runs),
         legend={"orientation": "v", "x": 1, "xanchor": "right", "font": {"size": 11}} | corner,
     )
+
+
+def _range_axis(ranges: list[float]) -> dict[str, object]:
+    """The whole schedule from the start, so that a live curve is drawn across it and not rescaled."""
+    ends = [1.08 * max(ranges), 0.92 * min(*ranges, _NARROW_RANGE)]
+    title = {"text": "Neighbourhood range"}
+    return {"title": title, "type": "log", "range": np.log10(ends).tolist(), "tickvals": _RANGE_TICKS}
+
+
+def _lines(history: History) -> list[Trace]:
+    """Later monitoring runs are darker."""
+    lines, seen = [], 0
+    for run in history.runs:
+        if run.phase == "monitoring":
+            seen += 1
+            colour = translucent(ACCENT, 0.3 + 0.7 * seen / len(history.monitoring_runs))
+            lines.append(_line(run, f"run {seen}", colour, 1.8))
+        elif run.phase == "final":
+            lines.append(_line(run, "final", INK, 2.4))
+        else:
+            lines.append(_line(run, "ordering", FAINT, 1.5) | {"showlegend": False})
+    return lines
 
 
 def _along(run: Run) -> list[float]:
@@ -67,11 +77,12 @@ def _line(run: Run, name: str, colour: str, width: float) -> Trace:
     along, kept = _along(run), np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
     return {
         "type": "scatter",
-        "mode": "lines",
+        "mode": "lines" if count > 1 else "markers",
         "name": name,
         "x": [round(along[at], 4) for at in kept],
         "y": [round(run.dataload_sd[at], 3) for at in kept],
         "line": {"color": colour, "width": width},
+        "marker": {"color": colour},
         "hovertemplate": f"{name}: SD %{{y:.3g}} at %{{x:.3g}}<extra></extra>",
     }
 

@@ -125,10 +125,10 @@ def net(
 ) -> list[Trace]:
     """The lattice's edges in the colour `thread`, and its neurons in `knots`. Holes cut their edges."""
     positions = positions if alive is None else np.where(alive[:, None], positions, np.nan)
-    size *= min(1, (250 / lattice.size) ** 0.3)
+    fineness = min(1, (250 / lattice.size) ** 0.4)
     return [
-        lines_through(positions, strands(lattice), thread, 1.8 if lattice.is_chain else 0.7, 0.7),
-        neuron_points(lattice, positions, None, marker={"color": knots, "size": size}),
+        lines_through(positions, strands(lattice), thread, 1.8 if lattice.is_chain else 0.7 * fineness, 0.7),
+        neuron_points(lattice, positions, None, marker={"color": knots, "size": size * fineness}),
     ]
 
 

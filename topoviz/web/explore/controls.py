@@ -137,20 +137,20 @@ def _parsed(typed: Any, title: str) -> Any:
 
 
 def _own_settings(name: str, options: dict[str, Any]) -> list[Any]:
-    values = METHODS[name].defaults | options
+    defaults = METHODS[name].defaults
     return [
-        field(setting.title, _control(name, setting, values[setting.name]), setting.help)
+        field(setting.title, _control(name, setting, defaults[setting.name], options), setting.help)
         for setting in METHODS[name].settings
     ]
 
 
-def _control(method: str, setting: Setting, value: Any) -> Any:
-    id = {"option": setting.name, "method": method}
+def _control(method: str, setting: Setting, default: Any, options: dict[str, Any]) -> Any:
+    id, value = {"option": setting.name, "method": method}, options.get(setting.name, default)
     if setting.kind is bool:
         return segments(id, {False: "No", True: "Yes"}, value)
     if setting.kind is str:
         return choice(id, {option: option.capitalize() for option in setting.choices}, value)
-    return _number(id, value, "auto" if setting.automatic else "default")
+    return _number(id, options.get(setting.name), "auto" if default is None else f"{default:.3g}")
 
 
 def _number(id: Any, value: float | None, empty: str = "auto") -> dcc.Input:

@@ -42,7 +42,7 @@ def layout(query: dict[str, str]) -> html.Div:
         ],
         className="summary",
     )
-    views = html.Div([*main_views.layout(), inspector.layout()], className="views")
+    views = html.Div([*main_views.layout(), inspector.layout()], id="views", className="views")
     story = html.Div([trouble, summary, views], className="story")
     return html.Div(
         [

@@ -15,6 +15,7 @@ from topoviz.web.shown import Stored, selected_neurons, shown_analysis, shown_ru
 
 PRINCIPAL = "axes"  # a choice of plane; the others are "column:" and a feature's name
 PLANE = (Input("plane-x", "value"), Input("plane-y", "value"))
+_STRIP_RATIO = 8  # a map this much wider than high has its matrices stacked
 _MOST_OPTIONS = 100
 _CAPTIONS = {  # title, term and hint
     "dataload-curve": ("When to stop", "dataload SD", "Stop at the knee, where the loads even out."),
@@ -53,6 +54,7 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("headline", "children"),
         Output("run-notes", "children"),
+        Output("views", "className"),
         *(Output(name, "figure") for name in ("dataload-curve", "hc-matrix", "dl-matrix", "sammon-net")),
         Input(ids.RUN, "data"),
     )
@@ -63,7 +65,9 @@ def register(app: Dash) -> None:
         figures = (
             view(analysis) for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
         )
-        return [html.Strong(f"{found}. "), rest], _notes(run.name, analysis), *figures
+        rows, columns = analysis.lattice.shape
+        arrangement = "views strips" if columns >= _STRIP_RATIO * rows else "views"
+        return [html.Strong(f"{found}. "), rest], _notes(run.name, analysis), arrangement, *figures
 
     app.clientside_callback(
         ClientsideFunction("training", "drawn"), Input("headline", "children"), prevent_initial_call=True
