@@ -7,9 +7,9 @@ import numpy as np
 from topoviz.figures.base import Figure, Trace, figure
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, WARNING, translucent
 from topoviz.training.history import History, Run
+from topoviz.training.schedule import END_RANGE
 
 _MOST_POINTS = 500
-_NARROW_RANGE = 0.25
 _RANGE_TICKS = [0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 
 
@@ -48,7 +48,7 @@ def dataload_curve(history: History) -> Figure:
 
 def _range_axis(ranges: list[float]) -> dict[str, object]:
     """The whole schedule from the start, so that a live curve is drawn across it and not rescaled."""
-    ends = [1.08 * max(ranges), 0.92 * min(*ranges, _NARROW_RANGE)]
+    ends = [1.08 * max(ranges), 0.92 * min(*ranges, END_RANGE)]
     title = {"text": "Neighbourhood range"}
     return {"title": title, "type": "log", "range": np.log10(ends).tolist(), "tickvals": _RANGE_TICKS}
 
