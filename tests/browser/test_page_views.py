@@ -108,12 +108,13 @@ def test_the_further_maps_are_linked_and_quality_is_measured(example):
 
 def test_a_pruned_hexagonal_map_has_holes_and_isolines_that_follow_the_selection(example):
     page = example
-    page.choose("#data-source", "7 Gaussians")
     page.choose("#method", "ToPoE")
     page.click("#more-settings summary")
     page.click("#lattice label:has([value='hex'])")
     page.click("#method-settings [id*='prune'] label:last-child")
-    page.train()
+    page.choose("#data-source", "7 Gaussians")
+    page.train()  # at once, while the server is still looking at the new data
+    assert "7M-5D" in page.text("#run-notes")
     groups = page.js("return topoviz.overlay.map().groups")
     holes = [group < 0 for group in groups]
     assert any(holes)

@@ -12,6 +12,7 @@ from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 from topoviz.lattice import Lattice
 
 _MOST_LINEAR_SPREAD = np.log(4)  # from the median to the top; beyond it the lesser hills look blank
+_KEY = {"raw peak": "○ raw peak", "mode": "● mode", "tentative": "◆ tentative"}
 _MOST_CLIMB_LINES = 1000
 
 
@@ -94,7 +95,10 @@ def climbing(
     ]
     tints = [translucent(group_colour(group), 0.5) for group in groups]
     drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
-    drawn["layout"]["showlegend"] = True
+    # One line of text, where a legend would wrap and be cut off.
+    key = "  ".join(_KEY[mark["name"]] for mark in marks if mark.get("name") and mark["x"])
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -6}
+    drawn["layout"]["annotations"] = [place | {"text": key, "showarrow": False, "font": {"size": 11}}]
     drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
     return drawn
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
 
 from topoviz.analysis import Settings
 from topoviz.datasets import DATASETS
@@ -83,12 +84,15 @@ def register(app: Dash) -> None:
         Output(ids.FOLLOWED, "data", allow_duplicate=True),
         Output("settings-error", "children"),
         Input("train", "n_clicks"),
-        State(ids.DATA, "data"),
+        # As an input, it makes a click wait until the server has looked at data that was just chosen.
+        Input(ids.DATA, "data"),
         State({"option": ALL, "method": ALL}, "value"),
         *(State(name, "value") for name in _GENERAL),
         prevent_initial_call=True,
     )
     def start(_: int, source: dict[str, Any] | None, own: list[Any], *values: Any) -> tuple[Any, Any]:
+        if "train.n_clicks" not in ctx.triggered_prop_ids:
+            raise PreventUpdate
         try:
             if not source:
                 raise InputError("Choose a data set or a file first.")
@@ -96,7 +100,7 @@ def register(app: Dash) -> None:
             # Another method's controls may not have been replaced yet.
             options = {
                 control["id"]["option"]: value
-                for control, value in zip(ctx.states_list[1], own, strict=True)
+                for control, value in zip(ctx.states_list[0], own, strict=True)
                 if control["id"]["method"] == general["method"]
             }
             settings = replace(_settings(general, options), choices=Choices(**source["choices"]))

@@ -60,7 +60,7 @@ def _overview(analysis: Analysis) -> list[Any]:
         _group_button(
             analysis,
             group,
-            html.Span("tentative", className="badge") if tentative[group] else None,
+            html.Span("?", className="badge", title="Tentative") if tentative[group] else None,
             bar(size / sizes.max(), group_colour(group)),
             html.Span(count(size, "row"), className="number"),
         )
