@@ -9,7 +9,7 @@ from topoviz.density.pieces import means_of, neighbouring_pairs
 from topoviz.density.sample import MOST_AXES, Sample
 from topoviz.density.search import find_groups
 from topoviz.density.valley import STRENGTHS, Valley
-from topoviz.distances import nearest
+from topoviz.distances import k_nearest, nearest
 from topoviz.maps.base import TopographicMap
 
 _SPARE_LEAVES = 12
@@ -32,6 +32,9 @@ def group_rows(sample: Sample, rows: np.ndarray, fitted: TopographicMap) -> tupl
     merges = [(int(parents[leaf]), leaf, 0.0) for leaf in range(n_leaves - 1, n_groups - 1, -1)]
     merges += _weakest_first(valleys_between(sample, anchor_groups[anchor_of_sample]), n_groups)
     reach = _reach(squared, anchor_of_sample, cells, anchor_groups)
+    # Rounded rows sit right on their anchors, and a row one step away still fits.
+    spacing = np.sqrt(k_nearest(anchors, anchors, min(2, len(anchors)))[1][:, -1])
+    reach = np.maximum(reach, 1.5 * np.quantile(spacing, 0.1))
 
     row_leaves = anchor_leaves[nearest(rows, anchors)[0]]
     kept = np.bincount(row_leaves, minlength=n_leaves) > 0

@@ -35,7 +35,9 @@ class Sample:
         rng = np.random.default_rng(seed)
         size = max(_FEWEST_SAMPLED, int(12 * math.sqrt(len(X))))
         given = fitted.space_.encode(sample_rows(X, size, seed))
-        steps = _rounding_steps(np.ascontiguousarray(given.T)).T
+        columns, steps = np.ascontiguousarray(given.T), np.zeros_like(given)
+        rounded = (np.diff(np.sort(columns)) == 0).any(axis=1)
+        steps[:, rounded] = _rounding_steps(columns[rounded]).T
         kept = _without_copies(np.nan_to_num(given), steps)
         rows, steps = _filled(given[kept], fitted, rng), steps[kept]
         points = _unrounded(rows, steps, rng) if steps.any() else rows
@@ -99,8 +101,9 @@ def _rounding_steps(columns: np.ndarray) -> np.ndarray:
 
 def _without_copies(rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """Which rows count. Rounding explains only as many equal rows as lie one step away."""
-    whole_rows = np.ascontiguousarray(rows + np.float32(0)).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    _, first, kind, counts = np.unique(whole_rows, return_index=True, return_inverse=True, return_counts=True)
+    seen: dict[bytes, int] = {}
+    first_equal = [seen.setdefault(row.tobytes(), number) for number, row in enumerate(rows + np.float32(0))]
+    first, kind, counts = np.unique(first_equal, return_inverse=True, return_counts=True)
     if len(first) == len(rows):
         return np.arange(len(rows))
     repeated = np.flatnonzero(counts > 1)
@@ -111,7 +114,7 @@ def _without_copies(rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
         on_grid = ((apart == 0) | (np.abs(apart - step) < 0.01 * step)).all(axis=1)
         allowed[repeated] += on_grid * counts[other]
     if (allowed[repeated] > 1).mean() <= 0.6:  # a step apart only by chance
-        return np.sort(first)
+        return first
     order = np.argsort(kind, kind="stable")
     copy_number = np.arange(len(rows)) - (np.cumsum(counts) - counts)[kind[order]]
     return np.sort(order[copy_number < allowed[kind[order]]])

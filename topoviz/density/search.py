@@ -51,7 +51,9 @@ class _Search:
         for group in groups[: len(free)]:
             members = np.flatnonzero(self.labels == group)
             points = self.sample.points[members].astype(np.float64)
-            starts = [two_means(points)[0]] + ([across_flattest_axis(points)] if len(groups) > 1 else [])
+            starts = [two_means(points)[0]]
+            if len(groups) > 1:  # a table that may have one mode gets no second chance at a false valley
+                starts.append(across_flattest_axis(points))
             found = [cross(self.sample, members, s) for s in starts if smaller_side(s) >= 2 * SMALLEST_GROUP]
             best = max(found, key=lambda crossing: crossing.evidence, default=None)
             if best and best.evidence > 0 and smaller_side(best.second) >= SMALLEST_GROUP:

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 from topoviz.simd import kernel
 
-_RIDGE = 0.03  # of the mean variance, and more when rows are few for the columns
+_RIDGE = 0.02  # of the mean variance, and more when rows are few for the columns
 _FIT_COST = 18.0  # what fitting the axis gains by chance, times its degrees of freedom a row
 _LEAST_GAIN = 0.004  # a row; less is too shallow to be a valley, however many rows there are
 _SHARED_ROWS = 30.0  # each bell's variance is shrunk to their common one, as if by this many rows
