@@ -109,10 +109,10 @@ def peak_rings(positions: np.ndarray, name: str, colour: str = INK, symbol: str 
 
 
 def mode_discs(positions: np.ndarray, tentative: np.ndarray | None = None) -> list[Trace]:
-    """A numbered disc in each group's colour; a diamond with a question mark if it is tentative."""
+    """A numbered disc in each group's colour; a diamond if it is tentative."""
     weak = np.zeros(len(positions), dtype=bool) if tentative is None else np.asarray(tentative)
     traces = []
-    for name, chosen, symbol, mark in (("mode", ~weak, "circle", ""), ("tentative", weak, "diamond", "?")):
+    for name, chosen, symbol in (("mode", ~weak, "circle"), ("tentative", weak, "diamond")):
         groups = np.flatnonzero(chosen).tolist()
         marker = {"symbol": symbol, "size": 19, "color": [group_colour(group) for group in groups]}
         if groups:
@@ -121,7 +121,7 @@ def mode_discs(positions: np.ndarray, tentative: np.ndarray | None = None) -> li
                     positions[groups],
                     mode="markers+text",
                     name=name,
-                    text=[f"{group + 1}{mark}" for group in groups],
+                    text=[str(group + 1) for group in groups],
                     textfont={"color": "#ffffff", "size": 11, "weight": 700},
                     marker=marker | {"opacity": 1, "line": {"color": INK, "width": 1.5}},
                 )

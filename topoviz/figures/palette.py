@@ -16,10 +16,11 @@ ACCENT = "#2563c9"
 WARNING = "#d55e00"
 CLEAR = "rgba(0,0,0,0)"
 
-# Okabe and Ito's colour-blind safe set, continued from Paul Tol's.
+# Okabe and Ito's colour-blind safe set, continued with hues after Paul Tol's.
 GROUPS = (
     *("#2f7fc9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
     *("#7a5cc4", "#999933", "#aa3366", "#6cc5b0", "#d8c85a", "#96684a"),
+    *("#44559e", "#ee7788", "#3d7a3a", "#b04fb8"),
 )
 
 # Perceptually uniform. All but "values" run from light to dark, and stop short of a dark page's black.
