@@ -14,7 +14,8 @@ from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
 
 MOST_DIFFERENCES = 8
 MOST_OVERVIEW_COLUMNS = 15
-_LOW_TO_HIGH = [[0, "rgba(47,127,201,0.75)"], [0.5, "rgba(150,150,150,0.06)"], [1, "rgba(213,94,0,0.75)"]]
+# One hue, unlike those of the first groups, so that a shade is never read as a group.
+_LOW_TO_HIGH = [[0, "rgba(112,96,200,0)"], [0.5, "rgba(112,96,200,0.22)"], [1, "rgba(112,96,200,0.75)"]]
 
 
 def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
@@ -164,7 +165,7 @@ def overview(analysis: Analysis) -> Figure:
     spans = group_quantiles(analysis, columns).transpose(1, 0, 2)
     medians = spans[:, :, 2]
     middle = (np.fmax.reduce(medians, axis=1) + np.fmin.reduce(medians, axis=1))[:, None] / 2
-    # Measured against the column's whole spread, so that a small difference stays pale.
+    # Measured against the column's whole spread, so that a small difference stays slight.
     reach = (np.fmax.reduce(spans[:, :, 4], axis=1) - np.fmin.reduce(spans[:, :, 0], axis=1))[:, None] / 2
     names = [text(name, 18) for name in analysis.group_names]
     tips = [
@@ -182,7 +183,7 @@ def overview(analysis: Analysis) -> Figure:
         xaxis=_top_axis(
             [f'<span style="color:{group_colour(at)}">■</span> {name}' for at, name in enumerate(names)]
         ),
-        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=4),
+        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=7),
         margin={"b": 2},
     )
 

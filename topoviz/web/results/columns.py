@@ -36,7 +36,7 @@ def layout() -> html.Div:
             panel(
                 "Columns that tell the groups apart",
                 graph("columns-overview"),
-                hint="Medians, the most telling column first; blue is low, orange high. Click one.",
+                hint="Medians, the most telling column first; a stronger shade is higher. Click one.",
             ),
             html.Div([coloured, spread], className="stack"),
         ],

@@ -251,5 +251,14 @@ def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
     }
     # As text, since the browser would round a long id.
     for at, (_, values) in enumerate(values_of(analysis, _table_columns(analysis), rows).items()):
-        records[f"c{at}"] = ["" if pd.isna(value) else cell_text(value) for value in values.tolist()]
+        records[f"c{at}"] = [_cell(value) for value in values.tolist()]
     return [dict(zip(records, values, strict=True)) for values in zip(*records.values(), strict=True)]
+
+
+def _cell(value: object) -> str:
+    """A long fraction is rounded to fit its column; the whole part never is."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float) and len(str(value)) > 9:
+        value = float(f"{value:.5g}") if abs(value) < 1000 else round(value, 2)
+    return cell_text(value)

@@ -1,0 +1,34 @@
+"""Files saved by earlier releases. They are never made anew: if one of these fails, mend the reader."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from topoviz.analysis import Analysis, Model
+from topoviz.export import FILES
+from topoviz.tables import read_table
+
+SAVED = Path(__file__).parent / "saved" / "version-1"
+PLACED = pd.read_csv(SAVED / "placed.csv")
+
+
+@pytest.mark.parametrize("method", PLACED.model.unique())
+def test_a_version_1_model_places_new_rows_as_it_did(method):
+    model, expected = Model.open(SAVED / f"{method}.topoviz"), PLACED[PLACED.model == method]
+    rows, _ = model.apply(read_table(SAVED / "new.csv", **model.read_options))
+    assert rows.neuron.tolist() == expected.neuron.tolist()
+    assert [model.group_names[group] for group in rows.group] == expected.name.tolist()
+    found = np.column_stack([rows.position, rows.confidence, rows.outlier])
+    np.testing.assert_allclose(found, expected[["x", "y", "confidence", "outlier"]], rtol=1e-3, atol=1e-3)
+
+
+def test_a_version_1_run_opens_regroups_and_exports():
+    analysis = Analysis.open(SAVED / "run")
+    assert analysis.group_names == ["Group 1", "Tall", "Group 3"]
+    assert analysis.group_sizes.tolist() == [120, 80, 50]
+    np.testing.assert_array_equal(analysis.regrouped(2).regrouped(3).rows.group, analysis.rows.group)
+    files = {name: b"".join(file.blocks(analysis)) for name, file in FILES.items()}
+    assert files["rows.csv"].splitlines()[1].startswith(b"T0-000,23.47,1968.0,-999.0,north,birch,")
+    assert b"2. Tall" in files["report.html"]
