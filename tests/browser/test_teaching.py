@@ -147,10 +147,14 @@ def test_drawn_points_are_trained_on_and_stay_out_of_the_link(page):
     assert "Drag in the picture" in page.text(".film-caption")
 
 
-def test_a_film_saves_as_an_animation(page):
-    open_film(page, "/learn?lesson=overfitting")
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [("/learn?lesson=overfitting", "lesson"), ("/?data=iris&method=batch-som&epochs=8&frame=0", "timeline")],
+)
+def test_a_film_saves_as_an_animation(page, path, name):
+    open_film(page, path)
     frames = int(page.find_element("#film-slider").get_attribute("max")) + 1
-    page.click("#lesson-animation")
+    page.click(f"#{name}-animation")
     with Image.open(page.downloaded("*.gif")) as gif:
         assert gif.n_frames == frames
 

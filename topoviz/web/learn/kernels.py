@@ -67,7 +67,7 @@ def experiment(data: str, method: str) -> Film:
         views = [
             _kernels(rows, labels, fitted.mixture(rows, kernel), lattice),
             scenes.density(lattice, moment.log_density[None], by_rank=True),
-            peaks | {"hint": f"Orange marks a further peak in one {noun}.", "legend": legend},
+            peaks | {"hint": f"Orange dots are further peaks in a {noun}.", "legend": legend},
         ]
         shown.append({"title": f"{kernel.title()} kernels", "views": views})
         findings.append(
