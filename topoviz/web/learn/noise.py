@@ -44,9 +44,13 @@ def experiment(data: str, seed: str) -> Film:
             "legend": {name: INK}
         }
 
-    basins = np.unique(summits(found.uphill_)[found.map_.predict(rows)], return_inverse=True)[1]
+    # The modes' peaks come first, so that a group has one colour in both pictures.
+    tops = summits(found.uphill_)
+    order = list(dict.fromkeys([*tops[found.modes_], *found.peaks_]))
+    basins = np.array([order.index(top) for top in tops])[found.map_.predict(rows)]
     cut = found.regroup(min(max(found.n_groups_, 2), found.max_groups_))
-    valleys, sides = cut.valleys(rows), [f"Side {number + 1}" for number in range(cut.n_groups_)]
+    valleys, noun = cut.valleys(rows), "Group" if found.n_groups_ > 1 else "Would-be group"
+    sides = [f"{noun} {number + 1}" for number in range(cut.n_groups_)]
     test: View = {
         "title": "The test: do the rows thin out at a cut?",
         "hint": valleys[0].sentence if valleys else "",
@@ -62,7 +66,8 @@ def experiment(data: str, seed: str) -> Film:
         ),
         coloured("Tested groups", "What the evidence supports.", found.labels_, found.modes_, "mode"),
     ]
-    caption = f"{_TRUTHS[data]} Hill climbing finds {count(len(found.peaks_), 'peak')}. {found.verdict_}"
+    peaks, verdict = count(len(found.peaks_), "peak"), found.verdict_.lower()
+    caption = f"{_TRUTHS[data]} Hill climbing finds {peaks}. The test finds {verdict}"
     return {"rows": [{"title": "", "views": views}, {"title": "", "views": [test]}], "captions": [caption]}
 
 
