@@ -91,13 +91,16 @@ def _boxes(spans: np.ndarray, lines: np.ndarray, colour: str | list[str], tips: 
     return [*bars, shared | {"type": "scatter", "mode": "markers", "x": compact(spans[:, 2]), "marker": dot}]
 
 
-def _lines_axis(names: list[str], at_least: int = 1) -> dict[str, object]:
-    """Names down the side. They sit at numbers, so two equal names stay two lines."""
-    spare = max(at_least - len(names), 0) / 2
+def _lines_axis(names: list[str], at_least: int = 1, above: float = 0.5) -> dict[str, object]:
+    """Names down the side. They sit at numbers, so two equal names stay two lines.
+
+    Fewer lines than `at_least` leave room to spare, of which the share `above` goes on top.
+    """
+    spare = max(at_least - len(names), 0)
     return {
         "tickvals": list(range(len(names))),
         "ticktext": names,
-        "range": [len(names) - 0.5 + spare, -0.5 - spare],
+        "range": [len(names) - 0.5 + spare * (1 - above), -0.5 - spare * above],
         "tickfont": {"color": INK},
         "ticklabelstandoff": 6,
         "ticks": "",
@@ -150,7 +153,9 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
         scale = [[0, translucent(group_colour(group), 0.06)], [1, translucent(group_colour(group), 0.75)]]
         cells = _grid([shares[group]], [[f"{n:,}" if n else "" for n in counts]], [tips])
         traces.append(cells | {"y0": group, "dy": 1, "colorscale": scale, "zmin": 0, "zmax": 1})
-    return figure(traces, xaxis=_top_axis(levels), yaxis=_lines_axis(names, at_least=3), margin={"b": 2})
+    return figure(
+        traces, xaxis=_top_axis(levels), yaxis=_lines_axis(names, at_least=3, above=0), margin={"b": 2}
+    )
 
 
 def overview_columns(analysis: Analysis) -> list[str]:
@@ -183,7 +188,7 @@ def overview(analysis: Analysis) -> Figure:
         xaxis=_top_axis(
             [f'<span style="color:{group_colour(at)}">■</span> {name}' for at, name in enumerate(names)]
         ),
-        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=7),
+        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=7, above=0),
         margin={"b": 2},
     )
 
@@ -204,7 +209,7 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
 
 
 def _wrapped(name: str) -> str:
-    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 24 else f"{name[:23]}…", 14)))
+    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 18 else f"{name[:17]}…", 10)))
 
 
 def _top_axis(names: list[str]) -> dict[str, object]:
