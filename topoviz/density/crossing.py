@@ -10,7 +10,7 @@ from topoviz.density.sample import NEIGHBOURS, Sample
 from topoviz.density.straight import straight_crossing
 from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 
-_ROUNDS = 8
+_ROUNDS = 12
 _GAP_DEPTH = 0.4  # a boundary that was chosen for being sparse must be well below the peaks,
 _GAP_COST = 4.0  # and gains this much by chance
 _VALLEY_DEPTH = 0.7

@@ -16,6 +16,7 @@ from topoviz.simd import kernel
 MOST_AXES = 32
 NEIGHBOURS = 10
 _FEWEST_SAMPLED = 4000
+_FINE_STEP = 0.4
 _STRAY_RANK = 4
 _STRAY_REACH = 5
 
@@ -74,9 +75,12 @@ def _filled(rows: np.ndarray, fitted: TopographicMap, rng: np.random.Generator) 
 
 
 def _unrounded(rows: np.ndarray, steps: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each value over its step. A rare flag's step dwarfs its SD, so such a column is shrunk."""
-    usual_step = np.sqrt((steps**2).mean(axis=0))
-    widest = 2 * rows.std(axis=0)  # the step of a flag that is set in half the rows
+    """Spread each value over its step, unless that is too fine to show in its column or among neighbours."""
+    spreads = rows.std(axis=0)
+    squared = k_nearest(sample_rows(rows, 100), rows, min(NEIGHBOURS, len(rows)))[1]
+    steps = steps * (steps > _FINE_STEP * np.minimum(spreads, np.sqrt(np.median(squared[:, -1]))))
+    # A rare flag's step dwarfs its SD, and would drown the other columns. It is shrunk to an even flag's.
+    usual_step, widest = np.sqrt((steps**2).mean(axis=0)), 2 * spreads
     shrink = np.divide(widest, usual_step, out=np.ones_like(widest), where=usual_step > widest)
     return (rows + steps * (rng.random(rows.shape, np.float32) - 0.5)) * shrink
 
