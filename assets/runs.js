@@ -5,9 +5,17 @@
   const set = (id, props) => window.dash_clientside.set_props(id, props);
   const pause = (ms = 1000) => new Promise((resolve) => setTimeout(resolve, ms));
   const pauses = new Map(); // the address that follows a queued run -> how long to wait before asking again
-  // A proxy answers 502 to 504 for a server that is away.
-  const answer = (...request) =>
-    send(...request).then((got) => ([502, 503, 504].includes(got.status) ? null : got), () => null);
+
+  // The response, or null if the server is away, for which a proxy answers 502 to 504.
+  async function answer(...request) {
+    try {
+      const got = await send(...request);
+      await got.clone().arrayBuffer(); // it may break off halfway
+      return [502, 503, 504].includes(got.status) ? null : got;
+    } catch {
+      return null;
+    }
+  }
 
   let outage = null;
   async function untilBack(health) {
