@@ -2,16 +2,14 @@
 // drives the CSS.
 (() => {
   const STARTING = "Starting…";
-  const SLOW_START = "Starting… After an install the engine is compiled once, which takes up to a minute.";
   let followed = null; // the id of the run whose news we want
   let shown; // the id of the finished run in the views
 
   const set = (id, props) => dash_clientside.set_props(id, props);
-  const words = () => document.getElementById("training-words");
   const enter = (state) => (document.getElementById("explore").dataset.state = state);
 
   function say(text, fraction = 0) {
-    words().textContent = text;
+    document.getElementById("training-words").textContent = text;
     document.getElementById("training-bar").value = fraction;
   }
 
@@ -33,7 +31,6 @@
         document.querySelector(".story > .notice")?.setAttribute("hidden", "");
       }
       say(STARTING);
-      setTimeout(() => words().textContent === STARTING && say(SLOW_START), 4000);
       enter("training");
       document.getElementById("explore").dataset.live = "no";
       scrollTo({ top: 0, behavior: "smooth" });
