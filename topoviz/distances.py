@@ -114,7 +114,7 @@ def _packed(points: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
     if like is not None and points.shape[1] != like.shape[1]:
         raise ValueError(f"Rows have {points.shape[1]} columns, but weights have {like.shape[1]}.")
     # Writable too, or numba would compile each kernel again for read-only arrays.
-    return np.require(points, np.float32, "CWE")
+    return np.require(points, np.float32, ["C", "W", "E"])
 
 
 def _strip_for(tiles: np.ndarray) -> np.ndarray:
@@ -122,7 +122,7 @@ def _strip_for(tiles: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _fill_tiles(weights: np.ndarray, present: np.ndarray, fill: float, tiles: np.ndarray) -> None:
+def _fill_tiles(weights: np.ndarray, present: np.ndarray, fill: np.float32, tiles: np.ndarray) -> None:
     width = weights.shape[1]
     for tile in range(len(tiles)):
         for start in range(0, width, 64):  # in blocks, so that the writes stay in the cache

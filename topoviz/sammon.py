@@ -36,8 +36,9 @@ def sammon(
         nudge = 1e-4 * targets.mean() * np.random.default_rng(0).standard_normal(positions.shape)
         x, y = np.array((positions - positions.mean(axis=0) + nudge).T, np.float32, order="C")
         # Sammon weighs a pair by 1 / distance, so twins need a floor.
-        _majorise(x, y, targets, np.float32(1e-3 * targets.mean()), sweeps)
-        stress = _stress(x, y, targets, np.float32(1e-3 * targets.mean())) / targets.sum(dtype=np.float64)
+        floor = np.float32(1e-3 * targets.mean())
+        _majorise(x, y, targets, floor, sweeps)
+        stress = _stress(x, y, targets, floor) / targets.sum(dtype=np.float64)
         positions = np.column_stack([x, y]).astype(np.float64) * space.scale
         return _turned_to(positions, lattice.positions if start is None else start), float(stress)
 
@@ -53,7 +54,7 @@ _summing_kernel = numba.njit(nogil=True, cache=True, fastmath=True, error_model=
 
 
 @_summing_kernel
-def _stress(x: np.ndarray, y: np.ndarray, targets: np.ndarray, floor: float) -> float:
+def _stress(x: np.ndarray, y: np.ndarray, targets: np.ndarray, floor: np.float32) -> float:
     total = 0.0
     for i in range(len(x)):
         of_point = np.float32(0)
@@ -61,12 +62,12 @@ def _stress(x: np.ndarray, y: np.ndarray, targets: np.ndarray, floor: float) -> 
             dx, dy = x[i] - x[j], y[i] - y[j]
             miss = np.sqrt(dx * dx + dy * dy) - targets[i, j]
             of_point += miss * miss / max(targets[i, j], floor)
-        total += of_point
+        total += float(of_point)
     return total
 
 
 @_summing_kernel
-def _majorise(x: np.ndarray, y: np.ndarray, targets: np.ndarray, floor: float, sweeps: int) -> None:
+def _majorise(x: np.ndarray, y: np.ndarray, targets: np.ndarray, floor: np.float32, sweeps: int) -> None:
     """SMACOF one point at a time: each move lowers a bound that touches the stress, so that never rises."""
     zero, one, tiny = np.float32(0), np.float32(1), np.float32(1e-6) * floor
     stress = _stress(x, y, targets, floor)

@@ -17,12 +17,15 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16 if "+avx512f" in binding.get_host_cpu_features().flatten() else 8
 
 kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
 inline = numba.njit(forceinline=True, error_model="numpy")
+intrinsic: Any = (
+    numba.extending.intrinsic
+)  # numba's own annotation counts an argument that callers don't pass
 
 
 class _Vector(types.Type):
@@ -179,7 +182,7 @@ def exp2(power: Any) -> Any:
 
 
 @inline
-def signed_power(base: Any, power: float, log2_factor: float) -> Any:
+def signed_power(base: Any, power: np.float32, log2_factor: np.float32) -> Any:
     """2^log2_factor sgn(base) |base|^power to within 0.5%, for powers up to 1. NaN gives zero.
 
     The bits give a rough logarithm and back; a polynomial in the mantissa takes out the bow of each.

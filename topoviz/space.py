@@ -46,7 +46,7 @@ class Space:
         rows = np.empty((len(X), len(self.columns)), np.float32)
 
         def encode_piece(start: int, stop: int) -> None:
-            piece = np.require(X[start:stop], np.float64, "CWE")
+            piece = np.require(X[start:stop], np.float64, ["C", "W", "E"])
             _encode(piece, self.centre, 1 / self.scale, self.columns, rows[start:stop])
 
         in_pieces(encode_piece, len(X), _rows_at_a_time(X))

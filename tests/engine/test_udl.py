@@ -12,7 +12,7 @@ SCHEDULE = Schedule(40, start_range=7)
 
 
 def monitor(curve):
-    """Monitor a made-up SD, a function of progress and the run's number. Gives the plan and each run's points."""
+    """The plan and each run's points, for a made-up SD that depends on progress and the run's number."""
     runs = []
 
     def train(points):

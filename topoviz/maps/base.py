@@ -158,7 +158,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 continue
             snapshot = copy.copy(self)
             snapshot._set_state(trainer.widened(frame.state), uncounted=trainer.problem)
-            vars(snapshot).pop("dataloads_", None)
+            snapshot.__dict__.pop("dataloads_", None)
             if number != self.plan_.stop:
                 snapshot.plan_ = self.plan_.at_frame(number)
                 snapshot.stop_reason_ = snapshot.plan_.reason + trainer.notes

@@ -31,7 +31,9 @@ def present_rows(
     winner = nearest(rows[order[:1]], weights)[0][0]
     log2_factors = ((1 - xi) * np.log2(units)).astype(np.float32)
     squared = simd.aligned((len(tiles) * TILE,), 0)
-    _present(rows, order, winner, tiles, places_of(lattice), ranges, rates, np.float32(xi), log2_factors, squared)
+    _present(
+        rows, order, winner, tiles, places_of(lattice), ranges, rates, np.float32(xi), log2_factors, squared
+    )
     return from_tiles(tiles, len(weights))
 
 
@@ -58,7 +60,7 @@ def _move_and_measure(
     row: np.ndarray,
     upcoming: np.ndarray,
     pulls: Any,
-    xi: float,
+    xi: np.float32,
     log2_factors: np.ndarray,
     convex: bool,
 ) -> Any:
@@ -88,7 +90,7 @@ def _present(
     places: np.ndarray,
     ranges: np.ndarray,
     rates: np.ndarray,
-    xi: float,
+    xi: np.float32,
     log2_factors: np.ndarray,
     squared: np.ndarray,
 ) -> None:

@@ -34,7 +34,8 @@ class SOM(KohonenMap):
     def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
         rows, lattice = problem.rows, problem.lattice
         ranges = np.geomspace(step.range_before, step.range, len(rows))
-        rates = np.geomspace(*(self._rate(problem, step, sigma) for sigma in ranges[[0, -1]]), len(rows))
+        first, last = (self._rate(problem, step, sigma) for sigma in ranges[[0, -1]])
+        rates = np.geomspace(first, last, len(rows))
         order, weights = rng.permutation(len(rows)), frame.state.weights
         return State(
             present_rows(rows, order, weights, lattice, ranges, rates, self._power, problem.column_spreads)
