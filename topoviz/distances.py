@@ -106,8 +106,9 @@ def map_blocks(
 
 def squared_distances(rows: np.ndarray, weights: np.ndarray, alive: np.ndarray | None = None) -> np.ndarray:
     """The whole (rows, neurons) table. Only for a bounded number of rows."""
-    blocks = map_blocks(lambda _, squared: squared, rows, weights, alive)
-    return np.concatenate(blocks) if blocks else np.empty((0, len(weights)), np.float32)
+    table = np.empty((len(rows), len(weights)), np.float32)
+    map_blocks(table.__setitem__, rows, weights, alive)
+    return table
 
 
 def _packed(points: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:

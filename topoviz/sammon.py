@@ -31,7 +31,8 @@ def sammon(
             positions = (points - mean) @ axes.T
         else:
             positions = start / space.scale
-        targets = np.sqrt(squared_distances(points, points))
+        targets = squared_distances(points, points)
+        np.sqrt(targets, out=targets)
         # Points on one spot or one line would have no direction to part in.
         nudge = 1e-4 * targets.mean() * np.random.default_rng(0).standard_normal(positions.shape)
         x, y = np.array((positions - positions.mean(axis=0) + nudge).T, np.float32, order="C")

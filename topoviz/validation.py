@@ -15,6 +15,12 @@ def checked_rows(estimator: Any, X: Any, *, fitting: bool = False) -> np.ndarray
         if absent := [name for name in names if name not in X.columns]:
             raise InputError(f"These columns were trained on but are missing: {_listed(absent)}.")
         X = X[list(names)]
+    if hasattr(X, "select_dtypes") and len(other := X.select_dtypes(["string", "datetime"]).columns):
+        raise InputError(
+            f"A map needs numbers, but these columns hold text or dates: {_listed(list(other))}."
+        )
+    if np.ma.isMaskedArray(X):
+        X = X.astype(np.float64).filled(np.nan)
     X = validate_data(estimator, X, reset=fitting, dtype=[np.float64, np.float32], ensure_all_finite=False)
     with np.errstate(all="ignore"):
         if np.isfinite(X.sum()):

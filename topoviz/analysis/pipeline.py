@@ -33,7 +33,7 @@ def analyse(
         source = replace(source, options=asdict(table.options))
         table, written, notices = table.table, table.written, table.notices
     else:
-        table, written, notices = as_table(table), pd.DataFrame(), ()
+        table, written, notices = as_table(pd.DataFrame(table)), pd.DataFrame(), ()
     preparation = Preparation.fit(table, settings.choices)
     prepared = preparation.transform(table)
     if on_prepared:
@@ -57,4 +57,5 @@ def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any
         if preparation.roles.get(name) == "train"
     }
     lasting = {"missing": options.get("missing"), "transpose": options.get("transpose"), "kinds": kinds}
+    lasting["usual_decimal"] = options.get("decimal")
     return {name: value for name, value in lasting.items() if value}

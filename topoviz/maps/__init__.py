@@ -42,7 +42,7 @@ class Setting:
         else:
             number, noun = (Integral, "a whole number") if self.kind is int else (Real, "a number")
             valid = isinstance(value, number) and self.low <= float(value) <= self.high
-            wanted = f"{noun} from {self.low:g} to {self.high:g}"
+            wanted = f"{noun} from {self.low:,.12g} to {self.high:,.12g}"
         if not valid:
             raise InputError(f"{self.name} must be {wanted}, not {value!r}.")
 

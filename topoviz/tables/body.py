@@ -72,6 +72,8 @@ class _Bottom:
 
     def is_summary(self, row: int) -> bool:
         label, values = self.texts[row][0], self.values[: row + 1]
+        if label.startswith("__") and not self.texts[0][0].startswith("__"):  # HTSeq's reads that fit no gene
+            return True
         labelled = bool(re.search(rf"(?i)\b{_TOTALS}\b", label))
         if not self.unseen and _adds_up(values, 1 if labelled else 2):
             return True

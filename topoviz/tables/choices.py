@@ -8,7 +8,7 @@ import pandas as pd
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.tables.roles import EMPTY, ROLES, Guess, guess_label
+from topoviz.tables.roles import CATEGORY, EMPTY, ROLES, Guess, guess_label
 from topoviz.tables.scaling import SCALINGS
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.wording import listed, quoted
@@ -65,6 +65,9 @@ def settle_roles(
         ):
             left_out.setdefault(guess.reason, []).append(name)
     notices = [f"Not trained on ({reason}): {listed(names)}." for reason, names in left_out.items()]
+    categories = [name for name in roles if guesses[name] is CATEGORY and name not in (label, *choices.roles)]
+    if len(categories) > list(roles.values()).count("train"):
+        notices.append(f"Shown but not trained on, unless you ask (categories): {listed(categories)}.")
     for name, numeric in zip(roles, is_numeric(table), strict=True):
         if (
             not numeric

@@ -23,7 +23,7 @@ _CHUNK = 1 << 20
 _SPARE_LINES = 1000  # titles and notes don't count against the limit on rows
 _OTHER_FORMATS = {
     r"%PDF-": "a PDF",
-    r"(?i)<(!doctype|html|\?xml)": "a web page or XML",
+    r"(?i)<(!doctype|html|table|\?xml)": "a web page or XML",
     r"(\[\s*)?\{\s*\"": "JSON",
 }
 

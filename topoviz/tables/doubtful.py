@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from topoviz.errors import InputError
 from topoviz.tables.numbers import (
+    BOUND,
+    FOOTNOTE,
     MISSING_NUMBER,
     MISSING_TEXT,
     Spelled,
@@ -122,12 +124,14 @@ def _numbers(
         strays = f"{count(int(stray.sum()), 'value')} ({listed(words.to_pylist())})"
         few = stray.sum() <= max(0.1 * len(cells), len(cells) > 3)
         # A word or two, such as "refused" or "<LOD", may be frequent among real measurements.
-        recurring = len(words) <= 3 and len(pd.unique(values[~stray])) >= 10
+        recurring = (~matches(words, BOUND)).sum() <= 3 and len(pd.unique(values[~stray])) >= 10
         if not (forced or few or recurring):
             if n_numbers > len(cells) / 2:
                 found.remarks[column] = f"kept as text, as {strays} can't be read like the rest."
             return None
         found.remarks[column] = f"read as numbers; {strays} counted as missing."
+    if matches(cells, FOOTNOTE).any():
+        found.shared_remarks["Read as numbers, without their footnote marks"].append(column)
     if unit:
         found.shared_remarks[f"Read as numbers, without the {quoted(unit)}"].append(column)
     if not spelled.decimal and spelled.is_ambiguous.any():

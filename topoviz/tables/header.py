@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy as np
 
 from topoviz.errors import InputError
-from topoviz.tables.numbers import bare_rows
+from topoviz.tables.numbers import BOUND, bare_rows
 from topoviz.tables.options import WHITESPACE, ReadOptions
 from topoviz.tables.wording import count, quoted
 
@@ -73,7 +73,8 @@ class _Top:
             return False
         # The last comment names the columns if it has a word for each and no other row does.
         below = self.used[self.used > row]
-        if len(below) and self.cells[below, 0][-1][:1] == self.cells[row, 0][0] and self.filled[row] > 1:
+        alike = [cell[:1] == self.cells[row, 0][0] for cell in self.cells[below[-3:], 0]]
+        if 2 * sum(alike) > len(alike) and self.filled[row] > 1:
             return False  # not a comment at all: the rows start so, as colours such as #ff0000 do
         fits = len(self.rows[row]) - (self.cells[row, 0] == "#") in (self.length, self.length - 1)
         last = len(below) and not self.cells[below[0], 0].startswith(_COMMENT_STARTS)
@@ -109,11 +110,21 @@ class _Top:
 
     def continues_header(self, row: int) -> bool:
         """Units or a second level of names, and not a first row of data with words for its numbers."""
-        words = self.words[row] & self.numeric
+        words = self.words[row] & self.numeric & [not re.match(BOUND, cell) for cell in self.cells[row]]
         if self.numbers[row, self.numeric].any():
             return self.has_number_names(row) and bool(_are_years(self.values[row, self.numbers[row]]))
-        if not words.any() or not self.novel(row)[self.words[row]].all():
+        if not self.words[row].any() or not self.novel(row)[self.words[row]].all():
             return False
+        unnamed = self.cells[row - 1] == ""
+        if self.words[row, 1:][unnamed[1:]].any() and (words.any() or not self.cells[row, 0]):
+            return True  # the parts of a heading that spans columns
+        if not words.any():  # pandas names the index on a line of its own, below two levels of names
+            return (
+                row > 1
+                and self.filled[row] == 1
+                and self.words[row, 0]
+                and not any(self.cells[row - 2 : row, 0])
+            )
         text_filled = (self.cells[row, ~self.numeric] != "").any()
         bracketed = all(cell[0] in "([" for cell in self.cells[row, words])
         return bracketed or len(set(self.cells[row, words])) > 1 or (len(words) > 1 and not text_filled)
@@ -146,6 +157,8 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     n_rows = options.header_rows
     if n_rows is None:
         n_rows = int(_is_header(top, start))
+        if n_rows and start and options.skip_rows is None and _tells_apart(rows[start - 1], rows[start]):
+            start, n_rows = start - 1, 2
         most = 1 if options.transpose else _MOST_HEADER_ROWS
         while 0 < n_rows < most and start + n_rows < len(rows) - 1 and top.continues_header(start + n_rows):
             n_rows += 1
@@ -164,6 +177,20 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         elif top.numbers[start].sum() > top.words[start].sum():
             notices.append("The first row is read as column names, though it holds numbers.")
     return Header(start, n_rows, _names(rows[start : start + n_rows], rows[start + n_rows :]), notices)
+
+
+def _spread(headings: list[str], names: list[str]) -> list[str]:
+    """A merged cell leaves its heading in the first of its columns only. This repeats it over the others."""
+    spread: list[str] = []
+    for heading, name in zip_longest(headings, names, fillvalue=""):
+        spread.append(heading or (spread[-1] if spread and name else ""))
+    return spread
+
+
+def _tells_apart(headings: list[str], names: list[str]) -> bool:
+    """Whether the names repeat, but not under any one of the headings."""
+    stacks = [stack for stack in zip_longest(_spread(headings, names), names, fillvalue="") if stack[1]]
+    return len({name for _, name in stacks}) < len(stacks) == len(set(stacks))
 
 
 def _first_row(top: _Top) -> int:
@@ -227,6 +254,8 @@ def _names(header: list[list[str]], below: list[list[str]]) -> list[str]:
         first.insert(0, "")  # R gives that column no name
     if len(levels) == 1:
         return first
+    if _tells_apart(*levels[:2]):
+        levels[0] = _spread(*levels[:2])
     # The row with the most different names leads; the others only tell its repeats apart.
     best = max(range(len(levels)), key=lambda level: len(set(levels[level]) - {""}))
     stacks = list(zip_longest(*levels, fillvalue=""))

@@ -35,6 +35,14 @@ _SPELLED = (
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<inner_end>[-)]?)"
     r" ?(?P<unit>(?:[%‰\p{Sc}]|[°\pL][\pL/°.]{0,7}[23]?)?)(?P<end>[-)]?)$"
 )
+FOOTNOTE = r"(\d)(?: ?[*†‡]{1,3}| ?\[[a-z]{1,2}\]| ?\([a-z]\)| [bepu]{1,3})$"  # the letters are Eurostat's
+BOUND = r"^(?:[<>≤≥]=? ?-?[\d.,]+|[\d.,]+\+)$"  # below a limit of detection, or "10+"
+_RESPELLINGS = {
+    FOOTNOTE: r"\1",
+    r"(\d)[.,]--?( ?\D*)$": r"\1\2",  # a whole price, as in 82,- €
+    r"^(\p{Sc}) *-$|^- *(\p{Sc})$": r"\1\2 0",  # an accountant's zero
+    r"(\.\d+)[dD]([-+]\d+)$": r"\1e\2",  # Fortran's exponent
+}
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"  # the second is India's way
 _WITH_POINT = rf"^(?:{_GROUPED.format(',')}|\d*)(?:\.\d*)?$"
 _WITH_COMMA = rf"^(?:{_GROUPED.format('.').partition('|')[0]}|\d*)(?:,\d+)?$"
@@ -83,16 +91,20 @@ def plain_numbers(cells: pa.Array, decimal: str, marks: list[str]) -> tuple[np.n
     return _floats(digits, plain), ~plain & ~missing
 
 
-def _ascii_like(cells: pa.Array) -> pa.Array:
+def _normalised(cells: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "’", "'")
         cells = pc.replace_substring_regex(cells, "[−–]", "-")
-    return pc.utf8_trim_whitespace(cells)
+    cells = pc.utf8_trim_whitespace(cells)
+    if matches(cells, "|".join(_RESPELLINGS)).any():
+        for pattern, replacement in _RESPELLINGS.items():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
 
 
 def may_be_spelled(cells: pa.Array) -> np.ndarray:
     """Ten times quicker than `Spelled.of`, and true of all that it can read."""
-    return matches(_ascii_like(cells), _SPELLED)
+    return matches(_normalised(cells), _SPELLED)
 
 
 @dataclass(frozen=True)
@@ -105,7 +117,7 @@ class Spelled:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Spelled":
-        found = pc.extract_regex(_ascii_like(cells), _SPELLED)
+        found = pc.extract_regex(_normalised(cells), _SPELLED)
         part = dict(zip(found.type.names, found.flatten(), strict=True))
 
         def joined(*names: str) -> pa.Array:

@@ -16,6 +16,7 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None  # one character; a space means any run of spaces and tabs
     decimal: str | None = None  # "." or ",": settles numbers such as 1,234 that can be read both ways
+    usual_decimal: str | None = None  # stands in for `decimal` only if the file itself shows neither mark
     skip_rows: int | None = None  # rows above the table, empty ones included
     header_rows: int | None = None  # 0 for no column names
     footer_rows: int | None = None  # totals and notes below the table, empty rows not counted
@@ -31,8 +32,9 @@ class ReadOptions:
             raise InputError(
                 f"The delimiter must be one character such as , or ; and not {self.delimiter!r}."
             )
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be a point or a comma, not {self.decimal!r}.")
+        for mark in (self.decimal, self.usual_decimal):
+            if mark not in (None, ".", ","):
+                raise InputError(f"The decimal mark must be a point or a comma, not {mark!r}.")
         for name in ("skip_rows", "header_rows", "footer_rows"):
             if (rows := getattr(self, name)) is not None and (not isinstance(rows, int) or rows < 0):
                 raise InputError(f"The count of {name.replace('_', ' ')} must be 0 or more, not {rows!r}.")

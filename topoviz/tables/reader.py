@@ -197,8 +197,16 @@ def _decimal_of_file(columns: list[pa.ChunkedArray], names: list[str], options: 
     numeric = Spelled.of(cells).is_number.reshape(len(columns), -1).mean(axis=1) > 0.3
     positions = np.flatnonzero(np.repeat(numeric, len(rows)))
     spelled = Spelled.of(cells.take(positions))
-    # Where semicolons part the cells, 1.234 is as likely a thousand as not.
-    if not spelled.decimal and spelled.is_ambiguous.any() and options.delimiter == ";":
-        at = positions[spelled.is_ambiguous][0]
+    if decimal := spelled.decimal or options.usual_decimal:
+        return decimal
+    # Where semicolons part the cells, 1.234 is as likely a thousand as not. So it is elsewhere in a column
+    # such as 950 and 12.400, since a program that writes no zeros after 950 would write 12.4.
+    bare, padded = (
+        matches(cells, pattern).reshape(len(columns), -1).any(axis=1)
+        for pattern in (r"^-?[1-9]\d{0,2}$", r"\.\d\d0$")
+    )
+    doubted = (options.delimiter == ";") | (bare & padded & (options.delimiter != ","))
+    if (unsettled := spelled.is_ambiguous & doubted[positions // len(rows)]).any():
+        at = positions[unsettled][0]
         raise InputError(ambiguity(cells[at].as_py(), names[at // len(rows)]))
-    return spelled.decimal
+    return None

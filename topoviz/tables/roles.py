@@ -18,6 +18,7 @@ _BAND_CELLS = 1_000_000
 # Matched against a name's words, in lower case and joined by spaces.
 _IDENTIFIER = re.compile(
     r"(.* )?(id|uid|uuid|guid|key|idx|(?<!of )code|zip|zipcode|postcode|phone|telephone|isbn|ean|sku|fips)"
+    r"|plz|seqn|\w*nummer|entrez( gene)?"
     r"|id .*|index|(row|obs|case|record|sample|subject|patient|serial|no|nr|neuron|unnamed 0)"
     r"|(row|obs|case|record|sample|subject|patient|serial|customer|order|invoice|account|ticket|phone|item|"
     r"student|employee|part|s|sl|sr) ?(id|no|nr|num|number)"
@@ -40,7 +41,7 @@ class Guess(NamedTuple):
 
 
 _MEASUREMENT = Guess("train", "numbers")
-_CATEGORY = Guess("show", "categories")
+CATEGORY = Guess("show", "categories")
 _CLASS = Guess("show", "looks like a class label")
 _IDS = Guess("ignore", "looks like an identifier")
 _DATES = Guess("show", "dates or times")
@@ -80,7 +81,7 @@ def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
     guesses = {name: found[name] for name in table.columns.tolist()}
 
     if _MEASUREMENT not in guesses.values():
-        categories = [name for name, guess in guesses.items() if guess is _CATEGORY]
+        categories = [name for name, guess in guesses.items() if guess is CATEGORY]
         guesses |= dict.fromkeys(categories, Guess("train", "categories, as there are no measurements"))
     naming = [name for kind in (_NAMES, _IDS) for name, guess in guesses.items() if guess is kind]
     if naming:
@@ -94,7 +95,7 @@ def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
 def guess_label(table: pd.DataFrame, guesses: dict[str, Guess]) -> str | None:
     """The column to hold the groups against: one named like a class, or else the last category."""
     classes = [name for name, guess in guesses.items() if guess is _CLASS]
-    categories = [name for name, guess in guesses.items() if guess is _CATEGORY]
+    categories = [name for name, guess in guesses.items() if guess is CATEGORY]
     complete = [name for name in categories if table[name].count() > 0.9 * len(table)]
     return next(reversed(classes or complete), None)
 
@@ -125,7 +126,7 @@ def _guess_text(name: str, column: pd.Series) -> Guess:
         return _NAMES
     if levels > FEW_LEVELS:
         return Guess("show", "text")
-    return _CLASS if _LABEL_NAME.fullmatch(_words(name)) else _CATEGORY
+    return _CLASS if _LABEL_NAME.fullmatch(_words(name)) else CATEGORY
 
 
 def _guess_numbers(table: pd.DataFrame, names: list[str]) -> Iterator[tuple[str, Guess]]:
