@@ -2,7 +2,9 @@
 
 import io
 import subprocess
+import sys
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from sklearn.cluster import HDBSCAN, KMeans
@@ -14,23 +16,28 @@ Peer = Callable[[np.ndarray], np.ndarray]
 
 _MOST_GROUPS = 20
 _AXES = 20
-_DADAPY = """
+# These two fail on repeated rows, and ISO-SPLIT then aborts its process, so each runs in its own.
+_APART = """
 import io, sys, numpy
-from dadapy import Data
 rows, back = numpy.unique(numpy.load(io.BytesIO(sys.stdin.buffer.read())), axis=0, return_inverse=True)
-answer, sys.stdout = sys.stdout, sys.stderr
-print(*Data(rows, n_jobs=1).compute_clustering_ADP()[back], file=answer)
+{}
+print("\\n", *labels[back.ravel()])
 """
+_DADAPY = "import dadapy; labels = dadapy.Data(rows, n_jobs=1).compute_clustering_ADP()"
+_ISO_SPLIT = "import isosplit6; labels = isosplit6.isosplit6(rows)"
 
 
 def _leading_axes(X: np.ndarray) -> np.ndarray:
-    return X if X.shape[1] <= _AXES else PCA(_AXES, random_state=0).fit_transform(X)
+    axes = PCA(min(_AXES, *X.shape), random_state=0).fit(X)
+    return axes.transform(X)[:, axes.explained_variance_ratio_ > 1e-8]
 
 
-def _iso_split(X: np.ndarray) -> np.ndarray:
-    from isosplit6 import isosplit6
-
-    return isosplit6(_leading_axes(X))
+def _apart(python: str, code: str, X: np.ndarray) -> np.ndarray:
+    np.save(rows := io.BytesIO(), X)
+    done = subprocess.run([python, "-c", _APART.format(code)], input=rows.getvalue(), capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode().strip().rpartition("\n")[2])
+    return np.array(done.stdout.splitlines()[-1].split(), int)
 
 
 def _mixture_by_bic(X: np.ndarray) -> np.ndarray:
@@ -46,17 +53,9 @@ def _k_means_by_silhouette(X: np.ndarray) -> np.ndarray:
 
 def peers(dadapy_python: str | None) -> dict[str, Peer]:
     """DADApy needs NumPy 1, so it runs under a Python of its own, if one is given."""
-
-    def density_peaks(X: np.ndarray) -> np.ndarray:
-        np.save(rows := io.BytesIO(), X)
-        done = subprocess.run([str(dadapy_python), "-c", _DADAPY], input=rows.getvalue(), capture_output=True)
-        if done.returncode:
-            raise RuntimeError(done.stderr.decode().strip().rpartition("\n")[2])
-        return np.array(done.stdout.split(), int)
-
     return {
-        "ISO-SPLIT": _iso_split,
-        **({"DADApy": density_peaks} if dadapy_python else {}),
+        "ISO-SPLIT": lambda X: _apart(sys.executable, _ISO_SPLIT, _leading_axes(X)),
+        **({"DADApy": partial(_apart, dadapy_python, _DADAPY)} if dadapy_python else {}),
         "mixture": _mixture_by_bic,
         "k-means": _k_means_by_silhouette,
         "HDBSCAN": HDBSCAN(copy=True).fit_predict,

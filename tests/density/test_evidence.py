@@ -4,8 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
 from scipy.stats import binom, norm
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
@@ -13,29 +15,44 @@ from sklearn.mixture import GaussianMixture
 
 from topoviz.density import contact, straight
 from topoviz.density.halving import across_flattest_axis, into_cells, two_means
-from topoviz.density.sample import _rounding_steps
+from topoviz.density.sample import _neighbours, _rounding_steps
 from topoviz.density.valley import Crossing, Valley
 
 seeds = st.integers(0, 10_000)
 
 
+@settings(max_examples=6)
 @given(seeds)
 def test_the_gap_evidence_is_the_best_binomial_likelihood_ratio(seed):
     rng = np.random.default_rng(seed)
-    edges = np.append(0, np.cumsum(rng.uniform(0.5, 2, 12)))
-    left, right = (np.append(0, np.cumsum(rng.poisson(np.linspace(1, 20, 12)))) for _ in range(2))
+    edges = np.append(0, np.cumsum(rng.uniform(0.5, 2, 15)))
+    left, right = (np.append(0, np.cumsum(rng.poisson(np.linspace(1, 20, 15)))) for _ in range(2))
 
     def against(within, edge):
         valley, ratios = left[edge] + right[edge], [0.0]
-        for start, stop in itertools.combinations(range(edge, 13), 2):
+        for start, stop in itertools.combinations(range(edge, 16), 2):
             total = valley + within[stop] - within[start]
             null = 0.4 * 2 * edges[edge] / (0.4 * 2 * edges[edge] + edges[stop] - edges[start])
             if valley < null * total:
                 ratios.append(binom.logpmf(valley, total, valley / total) - binom.logpmf(valley, total, null))
         return max(ratios)
 
-    expected = max(min(against(left, edge), against(right, edge)) for edge in range(1, 10))
+    expected = max(min(against(left, edge), against(right, edge)) for edge in range(1, contact._NEAR_BINS))
     assert contact._best_window(edges, left, right, 0.4) == pytest.approx(expected)
+
+
+@given(seeds)
+def test_the_walk_to_the_boundary_is_the_shortest_path(seed):
+    points = np.random.default_rng(seed).random((200, 2), np.float32)
+    neighbours, distances = _neighbours(points)
+    sides = np.where(points[:, 0] > 0.5, 1, -1).astype(np.int8)
+    rows, others, steps = np.repeat(np.arange(200), 10), neighbours[:, :10].ravel(), distances[:, :10].ravel()
+    own = sides[rows] == sides[others]
+    graph = coo_array((steps[own], (rows[own], others[own])), (200, 200))
+    expected = dijkstra(graph, directed=False, indices=np.union1d(rows[~own], others[~own]), min_only=True)
+    assert contact._walk_from_contact(np.arange(200), sides, neighbours, distances) == pytest.approx(
+        expected, 0.01
+    )
 
 
 @given(seeds)

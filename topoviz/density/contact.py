@@ -9,24 +9,30 @@ from topoviz.density.valley import Crossing, smaller_side
 from topoviz.distances import k_nearest
 from topoviz.simd import inline, kernel
 
+_NEAREST = 4
+_JOINED_TIES = 5  # fewer ties across are those of a stray row
 _TAIL = 0.1
-_NEAR_BINS = 10
+_NEAR_BINS = 14
 _FAR_BINS = 4
 
 
 def contact_crossing(sample: Sample, members: np.ndarray, second: np.ndarray, depth: float) -> Crossing:
     """The evidence that the boundary is less than `depth` times as dense as each side's densest stretch."""
     points = sample.points[members]
-    count = max(min(NEIGHBOURS, smaller_side(second) // 2), 1)
+    count = max(min(_NEAREST, smaller_side(second) // 2), 1)
     # On a boundary through even rows, half of a row's neighbours are the other side's, so this is 0.
     places = -sample.distances[members, : 2 * count].mean(axis=1, dtype=np.float64)
     for side in (second, ~second):
         places[side] += np.sqrt(k_nearest(points[side], points[~side], count)[1]).mean(axis=1)
     sides = np.zeros(len(sample.points), np.int8)
     sides[members] = np.where(second, 1, -1)
-    counted = _rising_from_contact(members[np.argsort(places)], sides, sample.neighbours)[members]
+    # The next turn of a spiral is near the other side without leading to it, and would look like a peak.
+    # So a row is placed no nearer than its walk to the boundary, less some slack for zigzags.
+    walked = _walk_from_contact(members[np.argsort(places)], sides, sample.neighbours, sample.distances)
+    least = walked[members] - sample.distances[members, -1] / 2
+    np.maximum(places, least, out=places, where=np.isfinite(least))
     places[~second] *= -1
-    return Crossing(places, gap_evidence(places[counted], second[counted], depth))
+    return Crossing(places, gap_evidence(places, second, depth))
 
 
 def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float) -> float:
@@ -34,31 +40,33 @@ def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float) -> float:
     reaches = [np.sort(side)[-1 - int(_TAIL * len(side))] for side in (-places[~second], places[second])]
     if min(reaches) <= 0:
         return 0.0
-    edges = np.union1d(np.linspace(0, min(reaches), _NEAR_BINS + 1), np.linspace(*reaches, _FAR_BINS + 1))
+    near = min(reaches) * np.linspace(0, 1, _NEAR_BINS + 1) ** 2  # finest by the boundary
+    edges = np.union1d(near, np.linspace(*reaches, _FAR_BINS + 1))
     within = [np.searchsorted(np.sort(side[side > 0]), edges, "right") for side in (-places, places)]
     return _best_window(edges, within[0], within[1], depth)
 
 
 @kernel
-def _rising_from_contact(nearest_first: np.ndarray, sides: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """The rows reached by walking away from where the sides touch, or all rows if they don't.
-
-    The next turn of a spiral is near the other side without leading to it, and would look like a peak.
-    """
-    reached, passed = np.zeros(len(sides), np.bool_), np.zeros(len(sides), np.bool_)
-    for row in nearest_first:
+def _walk_from_contact(
+    rows: np.ndarray, sides: np.ndarray, neighbours: np.ndarray, distances: np.ndarray
+) -> np.ndarray:
+    """Each row's shortest walk, by neighbours on its own side, to a tie across; infinite if none."""
+    walked, ties = np.full(len(sides), np.inf), 0
+    for row in rows:
         for other in neighbours[row, :NEIGHBOURS]:
             if sides[other] == -sides[row]:
-                reached[row] = reached[other] = True
-    if not reached.any():
-        return sides != 0
-    for row in nearest_first:
-        passed[row] = True
-        for other in neighbours[row]:
-            reached[row] |= reached[other] and sides[other] == sides[row]
-        for other in neighbours[row, :NEIGHBOURS]:
-            reached[other] |= reached[row] and sides[other] == sides[row] and not passed[other]
-    return reached
+                walked[row] = walked[other] = 0
+                ties += 1
+    shortened = ties >= _JOINED_TIES
+    while shortened:
+        shortened = False
+        for row in rows:
+            for rank in range(min(NEIGHBOURS, neighbours.shape[1])):
+                other, step = neighbours[row, rank], distances[row, rank]
+                if sides[other] == sides[row] and abs(walked[row] - walked[other]) > 1.01 * step + 1e-9:
+                    near, far = (row, other) if walked[row] < walked[other] else (other, row)
+                    walked[far], shortened = walked[near] + step, True
+    return walked
 
 
 @inline

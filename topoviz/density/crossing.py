@@ -11,13 +11,13 @@ from topoviz.density.straight import straight_crossing
 from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 
 _ROUNDS = 12
-_GAP_DEPTH = 0.4  # a boundary that was chosen for being sparse must be well below the peaks,
-_GAP_COST = 4.0  # and gains this much by chance
-_VALLEY_DEPTH = 0.7
-_CONFIRM_COST = 1.0
+# A boundary that was chosen for being sparse must lie well below the peaks, and gains much by chance.
+_GAP_DEPTH, _GAP_COST = 0.5, 3.5
+# One that only has to confirm the straight path needs less.
+_VALLEY_DEPTH, _VALLEY_COST = 0.7, 1.0
 _SEARCH_COST = 1.5
-_FINE = 0.25  # neighbourhoods narrower than this share of the path can tell a bend from a valley
-_SPARSER = 1.15
+_FINE = 0.2  # neighbourhoods narrower than this share of the path can tell a bend from a valley
+_SPARSER = 1.2  # rows this much further apart than usual lie in a true valley
 
 
 def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: bool = True) -> Crossing:
@@ -30,10 +30,18 @@ def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: boo
         straight = replace(straight, evidence=min(straight.evidence, 0.0))
     elif straight.evidence > 0 and _may_be_a_bend(sample, members, straight):
         confirmed = contact_crossing(sample, members, straight.second, _VALLEY_DEPTH).evidence
-        straight = replace(straight, evidence=min(straight.evidence, confirmed - _CONFIRM_COST))
+        straight = replace(straight, evidence=min(straight.evidence, confirmed - _VALLEY_COST))
     contact = contact_crossing(sample, members, second, _GAP_DEPTH)
     contact = replace(contact, evidence=contact.evidence - _GAP_COST)
-    return max((_less_chance(sample, path) for path in (straight, contact)), key=lambda path: path.evidence)
+    best = max((_less_chance(sample, path) for path in (straight, contact)), key=lambda path: path.evidence)
+    if recut and best.evidence > 0 and smaller_side(best.second) and (best.second != second).any():
+        # A straight cut can show a valley and still slice the tips off a curved group.
+        given, moved = (
+            contact_crossing(sample, members, cut, _VALLEY_DEPTH) for cut in (second, best.second)
+        )
+        if given.evidence > 2 * moved.evidence + _GAP_COST:
+            return replace(given, evidence=best.evidence)
+    return best
 
 
 def _less_chance(sample: Sample, crossing: Crossing) -> Crossing:

@@ -9,7 +9,6 @@ from topoviz.density.valley import SMALLEST_GROUP, Crossing, smaller_side
 from topoviz.simd import kernel
 
 _RIDGE = 0.02  # of the mean variance, and more when rows are few for the columns
-_FIT_COST = 18.0  # what fitting the axis gains by chance, times its degrees of freedom a row
 _LEAST_GAIN = 0.004  # a row; less is too shallow to be a valley, however many rows there are
 _SHARED_ROWS = 30.0  # each bell's variance is shrunk to their common one, as if by this many rows
 _BINS = 96
@@ -30,8 +29,9 @@ def straight_crossing(points: np.ndarray, second: np.ndarray, rounds: int) -> Cr
     )
     places = _in_local_spreads(places, means, np.sqrt(variances))
     gain, boundary = _two_bells_gain(places[near], beyond[near])
-    cost = _FIT_COST * max(freedom - 1, 0) / len(points) + _LEAST_GAIN * len(points)
-    return Crossing(places - boundary, gain - cost)
+    # About what turning the axis gains by chance, as found on tables with one mode.
+    by_chance = 2 * max(freedom - 1, 0) * (freedom + 5) / len(points)
+    return Crossing(places - boundary, gain - by_chance - _LEAST_GAIN * len(points))
 
 
 def _in_local_spreads(places: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
