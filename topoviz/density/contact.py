@@ -41,7 +41,7 @@ def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float) -> float:
     if min(reaches) <= 0:
         return 0.0
     near = min(reaches) * np.linspace(0, 1, _NEAR_BINS + 1) ** 2  # finest by the boundary
-    edges = np.union1d(near, np.linspace(*reaches, _FAR_BINS + 1))
+    edges = np.union1d(near, np.linspace(reaches[0], reaches[1], _FAR_BINS + 1))
     within = [np.searchsorted(np.sort(side[side > 0]), edges, "right") for side in (-places, places)]
     return _best_window(edges, within[0], within[1], depth)
 

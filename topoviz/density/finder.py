@@ -53,6 +53,8 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         tentative valleys, with clear ones only, and at the foot of the merge tree.
     """
 
+    _row_leaves: np.ndarray | None
+
     def __init__(
         self,
         map: TopographicMap | None = None,
@@ -90,7 +92,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
 
     def _set_density(self, fitted: TopographicMap, mixture: KernelMixture) -> None:
         self.map_, self.mixture_, self.n_features_in_ = fitted, mixture, fitted.n_features_in_
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if hasattr(fitted, "feature_names_in_"):
             self.feature_names_in_ = fitted.feature_names_in_
         self.log_density_ = mixture.log_density(fitted.weights_)
@@ -115,7 +117,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         best_first = np.lexsort((-self.log_density_, ~np.isin(np.arange(len(self.uphill_)), self.peaks_)))
         ranked = self.neuron_labels_[best_first]
         self.modes_ = np.array([best_first[ranked == group][0] for group in range(self.n_groups_)])
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         if self._row_leaves is not None:
             self.labels_ = self._leaf_groups[self._row_leaves]
         return self

@@ -16,7 +16,6 @@ from topoviz.simd import kernel
 MOST_AXES = 32
 NEIGHBOURS = 10
 _FEWEST_SAMPLED = 4000
-_FINE_STEP = 0.4
 _STRAY_RANK = 4
 _STRAY_REACH = 5
 
@@ -78,7 +77,7 @@ def _unrounded(rows: np.ndarray, steps: np.ndarray, rng: np.random.Generator) ->
     """Spread each value over its step, unless that is too fine to show in its column or among neighbours."""
     spreads = rows.std(axis=0)
     squared = k_nearest(sample_rows(rows, 100), rows, min(NEIGHBOURS, len(rows)))[1]
-    steps = steps * (steps > _FINE_STEP * np.minimum(spreads, np.sqrt(np.median(squared[:, -1]))))
+    steps = steps * (steps > np.minimum(spreads / 3, np.sqrt(np.median(squared[:, -1])) / 2))
     # A rare flag's step dwarfs its SD, and would drown the other columns. It is shrunk to an even flag's.
     usual_step, widest = np.sqrt((steps**2).mean(axis=0)), 2 * spreads
     shrink = np.divide(widest, usual_step, out=np.ones_like(widest), where=usual_step > widest)
