@@ -41,7 +41,7 @@ def test_many_different_limits_of_detection_leave_a_column_numeric(read):
     [
         ("Area,Men,,Women,\n,2020,2021,2020,2021\n", "Area|Men 2020|Men 2021|Women 2020|Women 2021"),
         (",h,,w,\n,mean,std,mean,std\nkind,,,,\n", "kind|h mean|h std|w mean|w std"),
-        ("Id,Rate these,,,Age\n,Price,Quality,Speed,Response\n", "Id|Rate these|Quality|Speed|Age"),
+        ("Id,Rate these,,,Age\n,Price,Quality,Speed,Response\n", "Id|Price|Quality|Speed|Response"),
         ("!title,a,b,c,d\n!taxid,9606,9606,9606,9606\n!begin\nID,w,x,y,z\n", "ID|w|x|y|z"),
     ],
 )
