@@ -23,7 +23,8 @@
     // Returns the selection, which belonged to the last run.
     follow(id) {
       followed = id;
-      if (!id) return null;
+      const cleared = topoviz.overlay.selected().length ? null : dash_clientside.no_update;
+      if (!id) return cleared;
       // No state yet means that the page has just opened on this run.
       if (document.getElementById("explore").dataset.state) {
         remember(id);
@@ -33,8 +34,8 @@
       say(STARTING);
       enter("training");
       document.getElementById("explore").dataset.live = "no";
-      scrollTo({ top: 0, behavior: "smooth" });
-      return null;
+      scrollTo(0, 0);
+      return cleared;
     },
 
     // The last news arrives twice: as progress, and as the callback's result.
@@ -52,7 +53,8 @@
         say(message || progress?.words || STARTING, progress?.fraction);
         if (!progress?.curve) return;
         set("dataload-curve", { figure: progress.curve });
-        set("data-space", { figure: progress.net });
+        // The net is slower to draw, so the curve is painted first.
+        requestAnimationFrame(() => setTimeout(() => followed && set("data-space", { figure: progress.net })));
         document.getElementById("explore").dataset.live = "yes";
       }
     },

@@ -97,7 +97,14 @@ def climbing(
     drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
     # One line of text, where a legend would wrap and be cut off.
     key = "  ".join(_KEY[mark["name"]] for mark in marks if mark.get("name") and mark["x"])
-    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -6}
+    place: dict[str, object] = {
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0.5,
+        "y": 0,
+        "yanchor": "top",
+        "yshift": -6,
+    }
     drawn["layout"]["annotations"] = [place | {"text": key, "showarrow": False, "font": {"size": 11}}]
     drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
     return drawn

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from topoviz.parallel import single_threaded_blas
 from topoviz.principal import principal_axes
 from topoviz.sampling import sample_indices
 from topoviz.tables import Preparation
@@ -32,7 +33,8 @@ class Plane:
         """The plane of two `columns`. Without them: a narrow table's own, or else the principal axes."""
         width = rows.shape[1]
         if columns is None and width > 2:
-            mean, axes, _ = principal_axes(rows)
+            with single_threaded_blas():
+                mean, axes, _ = principal_axes(rows)
             return cls(axes, ("Principal axis 1", "Principal axis 2"), mean)
         columns = columns or tuple(range(width))
         axes = np.zeros((2, width))
@@ -50,7 +52,8 @@ class Plane:
         """(points, 2), in the matrix's units."""
         used = self.axes.any(axis=0)
         values = points[:, used]
-        return np.where(np.isnan(values), self.fill[used], values) @ self.axes[:, used].T
+        with single_threaded_blas():
+            return np.where(np.isnan(values), self.fill[used], values) @ self.axes[:, used].T
 
     def shown(self, projected: np.ndarray) -> np.ndarray:
         """Projected points in the units of the figure's axes."""

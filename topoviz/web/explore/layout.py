@@ -23,7 +23,6 @@ def layout(query: dict[str, str]) -> html.Div:
     except InputError as error:
         run, trouble = _example(), notice(f"{error} This is the example instead.", "warning")
     finished = bool(run.revision)
-    settings = run.analysis().settings if finished else Settings.from_dict(run.settings)
     stores = [
         dcc.Store(ids.RUN, data=stored(run) if finished else None),
         dcc.Store(ids.FOLLOWED, data=None if finished else run.id),
@@ -32,7 +31,7 @@ def layout(query: dict[str, str]) -> html.Div:
     sidebar = [
         html.H2("Data"),
         data.layout(run.source if "choices" in run.source else None),
-        *controls.layout(settings),
+        *controls.layout(Settings.from_dict(run.settings)),
     ]
     summary = html.Div(
         [

@@ -17,7 +17,7 @@ from topoviz.web import ids
 from topoviz.web.jobs.job import Report
 from topoviz.web.storage import current_workspace
 
-_REPORT_EVERY = 0.1  # seconds, as often as the page asks
+_REPORT_EVERY = 0.1  # seconds
 _LIVE_ROWS = 400
 _TRAINING_SHARE = 0.85  # of the progress bar; the rest is for finding the groups
 
@@ -91,7 +91,7 @@ def register(app: Dash) -> None:
         Output("training-end", "data"),
         Input(ids.FOLLOWED, "data"),
         background=True,
-        interval=100,
+        interval=50,
         progress=Output("training-news", "data"),
     )(train)
     app.clientside_callback(
