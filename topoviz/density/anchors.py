@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topoviz.density.crossing import cross
+from topoviz.density.crossing import cross_sets
 from topoviz.density.grouping import Grouping
 from topoviz.density.halving import into_cells
 from topoviz.density.pieces import means_of, neighbouring_pairs
@@ -59,9 +59,8 @@ def valleys_between(sample: Sample, labels: np.ndarray) -> list[Valley]:
     """The valley between each two neighbouring groups of the sample, weakest first."""
     valleys = []
     for a, b in neighbouring_pairs(sample, labels):
-        members = np.flatnonzero((labels == a) | (labels == b))
-        second = labels[members] == b
-        valleys.append(Valley.of((a, b), cross(sample, members, second, recut=False), second))
+        members, crossing = cross_sets(sample, labels, a, b, recut=False)
+        valleys.append(Valley.of((a, b), crossing, labels[members] == b))
     return sorted(valleys, key=lambda valley: valley.evidence)
 
 

@@ -15,9 +15,30 @@ _ROUNDS = 12
 _GAP_DEPTH, _GAP_COST = 0.5, 3.5
 # One that only has to confirm the straight path needs less.
 _VALLEY_DEPTH, _VALLEY_COST = 0.7, 1.0
-_SEARCH_COST = 1.5
+_SEARCH_COST, _RETRY_COST = 1.5, 1.0
+_NEAR_PART = 2.5  # rows in all, for each of the smaller set's
 _FINE = 0.2  # neighbourhoods narrower than this share of the path can tell a bend from a valley
 _SPARSER = 1.2  # rows this much further apart than usual lie in a true valley
+
+
+def cross_sets(
+    sample: Sample, labels: np.ndarray, a: int, b: int, *, recut: bool = True
+) -> tuple[np.ndarray, Crossing]:
+    """The rows of sets a and b that were tested, and the crossing from a to b.
+
+    A much larger set may hold other lumps, which hide the valley. Then its near part is tried alone.
+    """
+    members = np.flatnonzero((labels == a) | (labels == b))
+    second = labels[members] == b
+    whole, fewer = cross(sample, members, second, recut=recut), smaller_side(second)
+    if whole.evidence > 0 or fewer < 2 * NEIGHBOURS or len(members) < 1.1 * _NEAR_PART * fewer:
+        return members, whole
+    points, smaller = sample.points[members], second if second.sum() == fewer else ~second
+    apart = np.where(smaller, -1, np.linalg.norm(points - points[smaller].mean(axis=0), axis=1))
+    near = np.argsort(apart)[: int(_NEAR_PART * fewer)]
+    part = cross(sample, members[near], second[near], recut=recut)
+    part = replace(part, evidence=part.evidence - _RETRY_COST)
+    return (members[near], part) if part.evidence > 0 else (members, whole)
 
 
 def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: bool = True) -> Crossing:
@@ -54,7 +75,8 @@ def _may_be_a_bend(sample: Sample, members: np.ndarray, straight: Crossing) -> b
     """Seen from the side, an even arc is thin in its middle. But its rows lie no further apart there."""
     points, second = sample.points[members], straight.second
     length = np.linalg.norm(points[second].mean(axis=0) - points[~second].mean(axis=0))
-    if np.median(sample.distances[members].mean(axis=1)) >= _FINE * length:
+    radii = sample.distances[members].mean(axis=1)
+    if max(np.median(radii[second]), np.median(radii[~second])) >= _FINE * length:
         return False
     spacing = sample.distances[members, :NEIGHBOURS].mean(axis=1)
     middle = np.argsort(np.abs(straight.places))[: max(SMALLEST_GROUP, len(members) // 20)]

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from topoviz.density.sample import NEIGHBOURS, Sample
 
 _PIECE_ROWS = 10
-_MOST_PIECES = 80
+_MOST_PIECES = 200
 _MOST_LINKED_ROWS = 700
 
 

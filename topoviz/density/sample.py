@@ -15,7 +15,7 @@ from topoviz.simd import kernel
 
 MOST_AXES = 32
 NEIGHBOURS = 10
-_FEWEST_SAMPLED = 4000
+_FEWEST_SAMPLED, _MOST_SAMPLED = 4000, 10_000
 _STRAY_RANK = 4
 _STRAY_REACH = 5
 
@@ -33,7 +33,7 @@ class Sample:
     def of(cls, fitted: TopographicMap, X: np.ndarray, seed: int) -> Sample:
         """The same rows and seed give the same sample."""
         rng = np.random.default_rng(seed)
-        size = max(_FEWEST_SAMPLED, int(12 * math.sqrt(len(X))))
+        size = int(np.clip(20 * math.sqrt(len(X)), _FEWEST_SAMPLED, _MOST_SAMPLED))
         given = fitted.space_.encode(sample_rows(X, size, seed))
         columns, steps = np.ascontiguousarray(given.T), np.zeros_like(given)
         rounded = (np.diff(np.sort(columns)) == 0).any(axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from topoviz.density.crossing import cross
+from topoviz.density.crossing import cross, cross_sets
 from topoviz.density.halving import across_flattest_axis, two_means
 from topoviz.density.pieces import cut_into_pieces, links_between, spanning_pairs, ties_of
 from topoviz.density.sample import NEIGHBOURS, Sample
@@ -78,16 +78,12 @@ class _Search:
         )
 
     def _test(self, a: int, b: int) -> None:
-        members = np.flatnonzero((self.labels == a) | (self.labels == b))
-        second = self.labels[members] == b
-        if (
-            smaller_side(second) < SMALLEST_GROUP
-            or max(self._leaked(a, b), self._leaked(b, a)) > _MOST_LEAKED
-        ):
+        if not (self._testable(a, b) and self._testable(b, a)):
             return self._merge(a, b)
-        crossing = cross(self.sample, members, second)
+        members, crossing = cross_sets(self.sample, self.labels, a, b)
         if crossing.evidence <= 0:
             return self._merge(a, b)
+        second = self.labels[members] == b
         moved = np.count_nonzero(crossing.second != second)
         if moved and self.retests and smaller_side(crossing.second) >= SMALLEST_GROUP:
             self.labels[members] = np.where(crossing.second, b, a)
@@ -97,14 +93,14 @@ class _Search:
                 self.retests -= 1
         self.evidence[a, b] = crossing.evidence
 
-    def _leaked(self, own: int, other: int) -> float:
-        """The share of a set's neighbours that are in neither set.
+    def _testable(self, own: int, other: int) -> bool:
+        """Whether a set is large enough, and most of its rows' neighbours are in one of the two.
 
-        Where it is high, third sets hold the rows between the two, and their absence is no valley.
+        If they aren't, third sets hold the rows between the two, and their absence is no valley.
         """
         neighbours = self.sample.neighbours[self.labels == own]
         found = self.labels[neighbours[:, : min(NEIGHBOURS, len(neighbours) // 2 + 1)]]
-        return float(((found != own) & (found != other)).mean())
+        return len(found) >= SMALLEST_GROUP and ((found != own) & (found != other)).mean() <= _MOST_LEAKED
 
     def _merge(self, a: int, b: int) -> None:
         self.labels[self.labels == b] = a
