@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -103,6 +104,22 @@ def test_the_merge_tree_holds_the_groups(found):
 def test_an_impossible_count_is_refused(found, count):
     with pytest.raises(InputError, match="groups"):
         found.regroup(count)
+
+
+def test_misuse_is_named():
+    with pytest.raises(InputError, match="such as KMER"):
+        ModeFinder("kmer").fit(X)
+    with pytest.raises(NotFittedError):
+        ModeFinder().merge_tree()
+
+
+def test_a_group_without_a_peak_has_its_mode_in_its_heart(found):
+    finer = found.regroup(6)
+    without_peak = np.flatnonzero(~np.isin(finer.modes_, finer.peaks_))
+    assert len(without_peak) >= 3
+    for group in without_peak:
+        middle = np.median(X[finer.labels_ == group], axis=0)
+        assert np.linalg.norm(finer.map_.weights_[finer.modes_[group]] - middle) < 1
 
 
 def test_saved_arrays_restore_it_and_hold_no_row(found):

@@ -72,6 +72,8 @@ class ModeFinder(ClusterMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
         """Train a map on X, in which NaN marks a gap, and find the groups. The map calls `observer`."""
         _check_count(self.n_groups)
+        if not isinstance(self.map, TopographicMap | None):
+            raise InputError(f"map must be a map such as KMER(), or None, not {self.map!r}.")
         untrained = METHODS[DEFAULT_METHOD].estimator() if self.map is None else clone(self.map)
         if untrained.random_state is None:
             untrained.set_params(random_state=self.random_state)
@@ -114,9 +116,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         self._leaf_groups = grouping.leaf_groups(self.n_groups_)
         self.tentative_ = grouping.tentative(self.n_groups_)
         self.neuron_labels_ = self._label_neurons()
-        best_first = np.lexsort((-self.log_density_, ~np.isin(np.arange(len(self.uphill_)), self.peaks_)))
-        ranked = self.neuron_labels_[best_first]
-        self.modes_ = np.array([best_first[ranked == group][0] for group in range(self.n_groups_)])
+        self.modes_ = np.array([self._mode_of(group) for group in range(self.n_groups_)])
         self.__dict__.pop("labels_", None)
         if self._row_leaves is not None:
             self.labels_ = self._leaf_groups[self._row_leaves]
@@ -128,10 +128,18 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         labels = np.where(alive, self._leaf_groups[grouping.neuron_leaves], -1)
         for group in np.setdiff1d(np.arange(self.n_groups_), labels):
             spare = alive & (np.bincount(labels[alive])[labels] > 1)
-            anchors = grouping.anchors[self._leaf_groups[grouping.anchor_leaves] == group]
-            neurons, squared = nearest(anchors, self.map_.state_.weights, spare)
-            labels[neurons[squared.argmin()]] = group
+            labels[self._nearest_to_heart(group, spare)] = group
         return labels
+
+    def _mode_of(self, group: int) -> int:
+        """The group's densest raw peak. Without one, its densest neuron would lie on its rim."""
+        own = self.neuron_labels_ == group
+        own_peaks = self.peaks_[own[self.peaks_]]
+        return int(own_peaks[0]) if len(own_peaks) else self._nearest_to_heart(group, own)
+
+    def _nearest_to_heart(self, group: int, neurons: np.ndarray) -> int:
+        anchors = self.grouping_.anchors[self._leaf_groups[self.grouping_.anchor_leaves] == group]
+        return int(nearest(np.median(anchors, axis=0)[None], self.map_.state_.weights, neurons)[0][0])
 
     def regroup(self, n_groups: int | None) -> Self:
         """A copy with finer or coarser groups, up to `max_groups_`, without retraining."""
@@ -172,6 +180,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
 
     def merge_tree(self) -> list[Branch]:
         """The order in which the finest groups join, across ever stronger valleys. The root is last."""
+        check_is_fitted(self, "grouping_")
         return self.grouping_.branches(self.n_groups_)
 
     def valleys(self, X: Any) -> list[Valley]:

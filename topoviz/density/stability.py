@@ -48,6 +48,8 @@ def stability(
         resample = sample_rows(X, min(int(np.ceil(_SHARE * len(X))), _MOST_ROWS), seed)
         present = ~np.isnan(resample).all(axis=0)
         untrained = clone(finder.map_).set_params(random_state=seed)
+        if not isinstance(untrained.stop, str):  # a frame of one training may not exist in another
+            untrained.set_params(stop="udl")
         again = ModeFinder(untrained, None, finder.kernel, finder.climb, seed).fit(resample[:, present])
         if finder.n_groups is not None:
             again = again.regroup(min(finder.n_groups, again.max_groups_))
