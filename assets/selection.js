@@ -110,7 +110,12 @@
   });
 
   const selection = {
-    mark: (chosen) => overlay.select(chosen?.neurons ?? []),
+    // Dash holds back whatever reads the selection while any tab that might set it is loading.
+    // The inspector reads this copy, so it never waits for a tab.
+    mark(chosen) {
+      overlay.select(chosen?.neurons ?? []);
+      dash_clientside.set_props("inspected", { data: chosen });
+    },
     extend(marks) {
       if (`${marks?.neurons}` === `${overlay.selected()}`) overlay.extend(marks.graphs);
     },

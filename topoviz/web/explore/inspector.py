@@ -28,7 +28,11 @@ _HOW_TO_SELECT = (
 
 def layout() -> html.Section:
     return html.Section(
-        [html.Div(id="neuron-inspector", role="status"), dcc.Store("selection-marks")],
+        [
+            html.Div(id="neuron-inspector", role="status"),
+            dcc.Store("inspected"),
+            dcc.Store("selection-marks"),
+        ],
         className="panel inspector",
     )
 
@@ -41,7 +45,7 @@ def register(app: Dash) -> None:
         Output("neuron-inspector", "children"),
         Output("selection-marks", "data"),
         Input(ids.RUN, "data"),
-        Input(ids.SELECTION, "data"),
+        Input("inspected", "data"),
         *PLANE,
     )
     def inspect(shown: Stored, selection: Any, x: str, y: str) -> tuple[Any, Any]:
