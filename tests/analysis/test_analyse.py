@@ -53,12 +53,13 @@ def test_a_name_stays_with_its_group_through_regrouping():
 
 @pytest.mark.parametrize("stop", ["udl", "full"])
 def test_a_frame_taken_as_the_result_is_found_again_from_its_settings(stop):
-    analysis = analyse(trees(), Settings(stop=stop, epochs=12))
+    analysis = analyse(trees(), Settings(stop=stop, epochs=12)).renamed(0, "Oak")
     taken = analysis.with_map(list(analysis.map.timeline(analysis.matrix))[-3])
     again = analyse(trees(), taken.settings)
     assert not np.array_equal(taken.map.weights_, analysis.map.weights_)
     np.testing.assert_array_equal(again.map.weights_, taken.map.weights_)
     np.testing.assert_array_equal(again.rows.group, taken.rows.group)
+    assert taken.group_names == analysis.group_names
     with pytest.raises(InputError, match="ends before frame 9999"):
         analyse(trees(), replace(taken.settings, frame=9999))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics.cluster import contingency_matrix
 
 from topoviz.analysis.archive import reading_archive, replacing, write_archive
 from topoviz.analysis.columns import row_names, separation
@@ -135,8 +136,14 @@ class Analysis:
         """The result of taking another frame of this run's timeline."""
         settings = replace(self.settings, frame=int(fitted.stop_frame_))
         finder = settings.build_finder().fit_map(fitted, self.matrix)
-        names = self.model.names if finder.merge_tree() == self.finder.merge_tree() else {}
-        model = replace(self.model, settings=settings, finder=finder, names=names)
+        model = replace(self.model, settings=settings, finder=finder, names={})
+        shared = contingency_matrix(self.rows.group, finder.labels_)
+        # A name follows its group if most of the rows stay together, and make up most of their new group.
+        kept = (2 * shared > shared.sum(axis=0)) & (2 * shared > shared.sum(axis=1, keepdims=True))
+        olds, news = np.unique(self.rows.group), np.unique(finder.labels_)
+        for old, new in zip(olds[kept.nonzero()[0]], news[kept.nonzero()[1]], strict=True):
+            if self.group_names[old] != f"Group {old + 1}":
+                model = model.renamed(new, self.group_names[old])
         return Analysis.of(self.data, model, self.sammon)
 
     def save(self, folder: str | Path) -> None:

@@ -90,7 +90,8 @@ def _type_band(
     for offset, code in likely_codes(values):
         if start + offset not in found.text:
             remark = (
-                f"{code:g} is used as a number but looks like a code for missing values, which you can name"
+                f"{code:g} is used as a number but looks like a code for missing values. If it is one, "
+                "name it under Columns and preview, or with the option “missing”. It is in"
             )
             found.shared_remarks[remark].append(start + offset)
     if decimal == ",":

@@ -5,6 +5,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from topoviz.datasets import DATASETS
+from topoviz.tables.typed import unique_names
 from topoviz.tables.wording import count
 from topoviz.web.components import choice, field, notice
 from topoviz.web.data import dialog, edits, ids
@@ -108,7 +109,9 @@ def _ready(draft: Draft, shown: Preview) -> Draft | None:
 
 
 def _sources(draft: Draft) -> list[dict[str, str]]:
-    titles = {upload.id: upload.name for upload in current_workspace().uploads()}
+    uploads = [upload for upload in current_workspace().uploads() if not upload.name.endswith(".topoviz")]
+    names = unique_names(upload.name for upload in reversed(uploads))[::-1]  # a second upload gets "(2)"
+    titles = {upload.id: name for upload, name in zip(uploads, names, strict=True)}
     titles |= {key: dataset.title for key, dataset in DATASETS.items()}
     titles.setdefault(_key(draft), draft["name"])
     return [{"value": value, "label": title} for value, title in titles.items()]

@@ -97,11 +97,9 @@ def register(app: Dash) -> None:
         if len(shown := _table_columns(analysis)) < len(analysis.table.columns) - 1:
             hint += f" Shown: {len(shown)} of {len(analysis.table.columns):,} columns."
         if len(chosen) in (0, len(analysis.rows)):
-            advice = (
-                "Every row fits the map"
-                if query["scope"] == "worst"
-                else "Select neurons, a region or a group"
-            )
+            advice = "Select neurons, a region or a group" if len(chosen) else "No rows to compare"
+            if query["scope"] == "worst":
+                advice = "No row fits the map" if len(chosen) else "Every row fits the map"
             return title, hint, _grid(analysis, query), "", message(advice)
         differences, group = contrast(analysis, chosen), (query.get("selection") or {}).get("group")
         colour = group_colour(group) if group is not None and query["scope"] == "selection" else ACCENT

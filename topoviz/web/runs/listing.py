@@ -116,7 +116,11 @@ def _data(**values: str) -> dict[str, Any]:
 
 def _method(run: Run) -> list[str]:
     """Runs on one table share its name, and mostly differ in this."""
-    return [METHODS[name].title] if (name := run.settings.get("method")) in METHODS else []
+    settings = run.settings
+    facts = [METHODS[name].title] if (name := settings.get("method")) in METHODS else []
+    if shape := settings.get("shape"):
+        facts.append("×".join(map(str, shape)))
+    return facts + ["hexagons"] * (settings.get("lattice") == "hex")
 
 
 def _facts(created: float, size: int, *first: str) -> html.Span:
