@@ -20,7 +20,7 @@ def checked_rows(estimator: Any, X: Any, *, fitting: bool = False) -> np.ndarray
             f"A map needs numbers, but these columns hold text or dates: {_listed(list(other))}."
         )
     if np.ma.isMaskedArray(X):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     X = validate_data(estimator, X, reset=fitting, dtype=[np.float64, np.float32], ensure_all_finite=False)
     with np.errstate(all="ignore"):
         if np.isfinite(X.sum()):

@@ -205,7 +205,7 @@ def _decimal_of_file(columns: list[pa.ChunkedArray], names: list[str], options: 
         matches(cells, pattern).reshape(len(columns), -1).any(axis=1)
         for pattern in (r"^-?[1-9]\d{0,2}$", r"\.\d\d0$")
     )
-    doubted = (options.delimiter == ";") | (bare & padded & (options.delimiter != ","))
+    doubted = np.asarray((options.delimiter == ";") | (bare & padded & (options.delimiter != ",")))
     if (unsettled := spelled.is_ambiguous & doubted[positions // len(rows)]).any():
         at = positions[unsettled][0]
         raise InputError(ambiguity(cells[at].as_py(), names[at // len(rows)]))
