@@ -13,8 +13,14 @@
     document.getElementById("training-bar").value = fraction;
   }
 
-  // So that a reload comes back to this run.
-  const remember = (id) => history.replaceState(null, "", `?run=${encodeURIComponent(id)}`);
+  // Each run gets its place in the browser's history, so that Reload and Back come to it.
+  const address = (id) => `?run=${encodeURIComponent(id)}`;
+  function remember(id) {
+    if (location.search === address(id)) return;
+    if (shown && !location.search) history.replaceState(null, "", address(shown));
+    history.pushState(null, "", address(id));
+  }
+  addEventListener("popstate", () => document.getElementById("explore") && location.reload());
 
   // A double click on Train means one run.
   addEventListener("click", (event) => event.detail > 1 && event.target.id === "train" && event.stopPropagation(), true);
@@ -65,6 +71,12 @@
       if (shown && run.id !== shown && !followed) remember(run.id);
       shown = run?.id;
       return !run;
+    },
+
+    // Whether the sidebar's table and its columns are those of the result on show.
+    sameData(chosen, trained) {
+      const identity = (data) => JSON.stringify([data.upload ?? data.dataset, data.options, data.choices]);
+      return !chosen || !trained?.choices || identity(chosen) === identity(trained);
     },
 
     drawn() {

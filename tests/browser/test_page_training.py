@@ -43,6 +43,10 @@ def test_the_curve_grows_through_a_reload_until_cancelled(page):
     assert "Cancelled" in page.text("#training-words")
     assert page.find_element("#retry").is_displayed()
 
+    page.driver.refresh()
+    page.wait_for_element("#explore[data-state='cancelled']")
+    page.until(lambda: page.find_element("#back").is_displayed())
+
 
 def test_a_job_that_dies_shows_an_error_and_the_last_result_is_kept(page):
     start_long_training(page)
@@ -79,7 +83,9 @@ def test_an_upload_is_trained_on_with_its_names_kept_as_text(page, tmp_path):
 
     upload(page, tmp_path / "a.csv")
     page.until(lambda: "160 rows" in page.text("#data-summary"))
+    page.until(lambda: "Press Train" in page.text("#train-cue:not([hidden])"))
     page.train()
+    page.wait_for_element("#train-cue[hidden]")
     assert page.text("#headline").startswith("2 groups in 160 rows.")
     page.until(lambda: "Nothing selected" in page.text("#neuron-inspector"))
 
@@ -95,6 +101,8 @@ def test_an_upload_is_trained_on_with_its_names_kept_as_text(page, tmp_path):
 
     page.driver.refresh()
     page.wait_for_result("160 rows")
+    page.driver.back()
+    page.wait_for_result("2,000 rows")
 
 
 def test_a_bad_setting_is_named_and_nothing_starts(page):

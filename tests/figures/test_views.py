@@ -103,6 +103,12 @@ def test_the_curve_has_a_line_a_run_the_reference_and_the_stop():
     assert drawn["layout"]["shapes"][0]["y0"] == history.reference_sd
 
 
+def test_a_frame_taken_as_the_result_is_marked_on_the_curve():
+    analysis = run(two_groups(), method="batch-som", frame=3)
+    mark = views.curve(analysis)["layout"]["shapes"][-1]
+    assert mark["x0"] == pytest.approx(analysis.map.history_.runs[-1].ranges[3])
+
+
 def test_false_peaks_are_counted_only_where_the_truth_is_known():
     dataset = DATASETS["2M-10D"]
     settings = Settings(method="batch-som", stop="full", choices=dataset.choices)

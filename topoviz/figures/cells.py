@@ -114,7 +114,7 @@ def heatmap(
 
 def _key(scale: str, ends: tuple[str, str]) -> Trace:
     bar = {
-        **{"orientation": "h", "thickness": 6, "len": 0.62, "outlinewidth": 0, "outlinecolor": CLEAR},
+        **{"orientation": "h", "thickness": 6, "len": 0.55, "outlinewidth": 0, "outlinecolor": CLEAR},
         **{"y": 0, "yanchor": "top", "ypad": 5, "xpad": 0},
         **{"tickvals": [0, 1], "ticktext": list(ends), "tickangle": 0, "tickfont": {"size": 11}},
     }

@@ -13,8 +13,11 @@ _MOST_POINTS = 500
 _RANGE_TICKS = [0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 
 
-def dataload_curve(history: History) -> Figure:
-    """The runs so far against the neighbourhood range, or the epoch for a method that has none."""
+def dataload_curve(history: History, taken: float | None = None) -> Figure:
+    """The runs so far against the neighbourhood range, or the epoch for a method that has none.
+
+    `taken` is the range or epoch of a frame that the user took in place of the stop.
+    """
     ranges = [value for run in history.runs for value in run.ranges or ()]
     traces = _lines(history)
     level, top = history.reference_sd, max((sd for run in history.runs for sd in run.dataload_sd), default=0)
@@ -29,9 +32,13 @@ def dataload_curve(history: History) -> Figure:
         point = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "showlegend": False, "name": words}
         traces.append(point | {"marker": {"color": WARNING, "size": 10}, "cliponaxis": False})
         shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=1))
-        place = {"x": math.log10(x) if ranges else x, "yref": "paper", "y": 1, "yanchor": "top"}
+        place = {"x": math.log10(x) if ranges else x, "y": y, "yanchor": "bottom", "yshift": 5}
         place["xanchor"] = "left" if history.monitoring_runs else "right"
         notes.append(_note(f"{words} at {round(x, 1 if x >= 1 else 2):g}", WARNING, **place))
+    if taken is not None:
+        shapes.append(_rule(INK, yref="paper", x0=taken, x1=taken, y0=0, y1=0.55))
+        at = math.log10(taken) if ranges else taken
+        notes.append(_note("shown", INK, x=at, xanchor="right", yref="paper", y=0.55, yanchor="top"))
 
     sampled = f" of {history.sample_rows:,}" if history.sample_rows else ""
     corner = {"y": 1, "yanchor": "top"} if ranges else {"y": 0, "yanchor": "bottom"}  # clear of the lines

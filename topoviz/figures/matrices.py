@@ -56,7 +56,7 @@ def dataloads(
         np.where(loads > 0, loads, np.nan),
         "Rows",
         scale="load",
-        limits=(0, most or loads.max()),
+        limits=(1, most or loads.max()),
         tips=[f"{load:,.0f} row{'' if load == 1 else 's'}" for load in loads],
         alive=alive,
     )
@@ -105,7 +105,7 @@ def climbing(
         "yanchor": "top",
         "yshift": -6,
     }
-    drawn["layout"]["annotations"] = [place | {"text": key, "showarrow": False, "font": {"size": 11}}]
+    drawn["layout"]["annotations"] = [place | {"text": key, "showarrow": False, "font": {"size": 10}}]
     drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
     return drawn
 

@@ -23,13 +23,13 @@ GROUPS = (
     *("#44559e", "#ee7788", "#3d7a3a", "#b04fb8"),
 )
 
-# Perceptually uniform. All but "values" run from light to dark, and stop short of a dark page's black.
+# Perceptually uniform, and darker for more. The main ones stop short of a dark page's black.
 SCALES = {
     "density": cmocean.deep[:-2],
     "load": cmocean.dense[:-3],
     "distance": cmocean.matter[:-1],
     "grey": ["#f4f4f4", "#b3b3b3", "#777777", "#414141", "#0d0d0d"],
-    "values": sequential.Viridis,
+    "values": sequential.Viridis_r,
 }
 _STOPS = {
     name: np.array([unlabel_rgb(colour) for colour in convert_colors_to_same_type(scale, "rgb")[0]])

@@ -14,7 +14,12 @@ _MOST_MARKED_ROWS = 600
 
 
 def curve(analysis: Analysis) -> Figure:
-    return dataload_curve(analysis.map.history_)
+    fitted = analysis.map
+    if analysis.settings.frame is None:
+        return dataload_curve(fitted.history_)
+    frame, schedule = fitted.stop_frame_, fitted.schedule_
+    taken = schedule.range_at(fitted.plan_.points[frame]) if schedule.has_range else frame + 1
+    return dataload_curve(fitted.history_, taken)
 
 
 def density(analysis: Analysis, grey: bool = False) -> Figure:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from topoviz.analysis import Settings
@@ -24,6 +24,7 @@ _STOP_TITLES = {
     "kaski-lagus": "Kaski-Lagus",
     "heldout": "Held-out likelihood",
 }
+_OTHER_DATA = "Not mapped yet. Press Train."
 _GENERAL = ("method", "lattice", "stop", "kernel", "climb", "map-rows", "map-columns", "epochs", "seed")
 
 
@@ -62,7 +63,11 @@ def layout(settings: Settings) -> list[Any]:
         field("Stop", choice("stop", stops, settings.stop if settings.stop in stops else "udl")),
         html.Details(more, id="more-settings"),
         html.Div(
-            [html.Div(id="settings-error"), html.Button("Train", id="train", className="button primary")],
+            [
+                html.Div(id="settings-error"),
+                html.Div(notice(_OTHER_DATA), id="train-cue", hidden=True),
+                html.Button("Train", id="train", className="button primary"),
+            ],
             className="go",
         ),
     ]
@@ -78,6 +83,12 @@ def register(app: Dash) -> None:
     def show_method(name: str) -> tuple[Any, str]:
         return _own_settings(Settings(method=name).method_name, {}), METHODS[name].summary
 
+    app.clientside_callback(
+        ClientsideFunction("training", "sameData"),
+        Output("train-cue", "hidden"),
+        Input(ids.DATA, "data"),
+        Input("shown-source", "data"),
+    )
     app.clientside_callback("data => !data", Output("train", "disabled"), Input(ids.DATA, "data"))
 
     @app.callback(

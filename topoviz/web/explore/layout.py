@@ -15,6 +15,7 @@ from topoviz.web.storage.runs import Run
 from topoviz.web.timeline.links import linked_run
 
 EXAMPLE = "3M-2D"
+_SKIPS = {"views": ".views .linked", "tabs": "#tabs :checked"}
 
 
 def layout(query: dict[str, str]) -> html.Div:
@@ -23,8 +24,10 @@ def layout(query: dict[str, str]) -> html.Div:
     except InputError as error:
         run, trouble = _example(), notice(f"{error} This is the example instead.", "warning")
     finished = bool(run.revision)
+    # Behind a run that failed or was cancelled lies the last result, to go back to.
+    shown = _latest() if run.status().state in ("failed", "cancelled") else run
     stores = [
-        dcc.Store(ids.RUN, data=stored(run) if finished else None),
+        dcc.Store(ids.RUN, data=stored(shown) if shown.revision else None),
         dcc.Store(ids.FOLLOWED, data=None if finished else run.id),
         dcc.Store(ids.SELECTION),
     ]
@@ -46,6 +49,10 @@ def layout(query: dict[str, str]) -> html.Div:
     return html.Div(
         [
             *stores,
+            *(
+                html.Button(f"Skip to the {name}", value=target, className="button skip")
+                for name, target in _SKIPS.items()
+            ),
             html.Aside(sidebar),
             html.Main([story, tabs.layout("timeline" if "frame" in query else "groups")]),
         ],
@@ -60,7 +67,11 @@ def run_for(query: dict[str, str]) -> Run:
         return workspace.run(query["run"])
     if "data" in query:
         return linked_run(query)
-    usable = (run for run in workspace.runs() if run.revision or run.status().active)
+    return _latest()
+
+
+def _latest() -> Run:
+    usable = (run for run in current_workspace().runs() if run.revision or run.status().active)
     return next(usable, None) or _example()
 
 

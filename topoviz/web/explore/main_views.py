@@ -15,13 +15,12 @@ from topoviz.web.shown import Stored, selected_neurons, shown_analysis, shown_ru
 
 PRINCIPAL = "axes"  # a choice of plane; the others are "column:" and a feature's name
 PLANE = (Input("plane-x", "value"), Input("plane-y", "value"))
-_STRIP_RATIO = 8  # a map this much wider than high has its matrices stacked
 _MOST_OPTIONS = 100
 _CAPTIONS = {  # title, term and hint
     "dataload-curve": ("When to stop", "dataload SD", "Stop at the knee, where the loads even out."),
     "dens-matrix": ("Density", "DENS", "Each dark hill may be a group."),
-    "hc-matrix": ("Peaks and modes", "HC", "Modes are the peaks that pass a test."),
-    "dl-matrix": ("Rows per neuron", "DL", "Pale or empty cells part the groups."),
+    "hc-matrix": ("Peaks and modes", "HC", "Numbers mark the tested groups."),
+    "dl-matrix": ("Rows per neuron", "DL", "Outlined cells win no rows."),
     "sammon-net": ("The net, flattened", "Sammon", "Folds mean a badly ordered map."),
     "data-space": ("Data space", "", "The rows, the net and the density's isolines. Drag to zoom."),
 }
@@ -47,7 +46,7 @@ def layout() -> list[Any]:
         )
         for id, (title, term, hint) in _CAPTIONS.items()
     ]
-    return [*panels, dcc.Store("slice-through")]
+    return [*panels, dcc.Store("slice-through"), dcc.Store("shown-source")]
 
 
 def register(app: Dash) -> None:
@@ -55,6 +54,7 @@ def register(app: Dash) -> None:
         Output("headline", "children"),
         Output("run-notes", "children"),
         Output("views", "className"),
+        Output("shown-source", "data"),
         *(Output(name, "figure") for name in ("dataload-curve", "hc-matrix", "dl-matrix", "sammon-net")),
         Input(ids.RUN, "data"),
     )
@@ -65,9 +65,8 @@ def register(app: Dash) -> None:
         figures = (
             view(analysis) for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
         )
-        rows, columns = analysis.lattice.shape
-        arrangement = "views strips" if columns >= _STRIP_RATIO * rows else "views"
-        return [html.Strong(f"{found}. "), rest], _notes(run.name, analysis), arrangement, *figures
+        headline = [html.Strong(f"{found}. "), rest]
+        return headline, _notes(run.name, analysis), _arrangement(analysis), run.source, *figures
 
     app.clientside_callback(
         ClientsideFunction("training", "drawn"), Input("headline", "children"), prevent_initial_call=True
@@ -141,11 +140,19 @@ def _options(features: list[str], words: str, value: str) -> list[dict[str, str]
     ]
 
 
+def _arrangement(analysis: Analysis) -> str:
+    """A wide map has its matrices one above the other."""
+    rows, columns = analysis.lattice.shape
+    return "views" + " strips" * (columns >= 3 * rows) + " thin" * (columns >= 8 * rows)
+
+
 def _notes(name: str, analysis: Analysis) -> Any:
     """What was trained on and how, with all that was left out in plain sight."""
     rows, columns = analysis.lattice.shape
     trained = count(len(analysis.preparation.columns("train")), "column")
     facts = f"{name} · {trained} · {method_of(analysis.map).title}, {rows}×{columns} neurons"
+    if holes := int((~analysis.map.alive_).sum()):
+        facts += f", of which {holes:,} pruned (the holes in the maps)"
     if not analysis.notices:
         return facts
     summary: list[Any] = [
