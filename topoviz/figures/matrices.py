@@ -97,7 +97,7 @@ def climbing(
     drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
     # One line of text, where a legend would wrap and be cut off.
     key = "  ".join(_KEY[mark["name"]] for mark in marks if mark.get("name") and mark["x"])
-    place: dict[str, object] = {
+    below: dict[str, object] = {
         "xref": "paper",
         "yref": "paper",
         "x": 0.5,
@@ -105,7 +105,7 @@ def climbing(
         "yanchor": "top",
         "yshift": -6,
     }
-    drawn["layout"]["annotations"] = [place | {"text": key, "showarrow": False, "font": {"size": 10}}]
+    drawn["layout"]["annotations"] = [below | {"text": key, "showarrow": False, "font": {"size": 10}}]
     drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
     return drawn
 
