@@ -55,6 +55,12 @@ def test_an_even_arc_or_ring_is_one_group(end):
     assert found.verdict_.startswith("One group")
 
 
+@pytest.mark.parametrize("side", [14, 31, 50])
+def test_a_regular_grid_is_one_group(side):
+    grid = np.mgrid[:side, :side].reshape(2, -1).T
+    assert fit(grid).n_groups_ == fit(grid @ [[0.8, 0.61], [-0.61, 0.8]]).n_groups_ == 1
+
+
 @pytest.mark.parametrize("name", DEVELOPMENT)
 def test_groups_of_many_shapes_are_found(name):
     X, truth = DEVELOPMENT[name](np.random.default_rng(0))

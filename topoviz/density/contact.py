@@ -14,6 +14,7 @@ _JOINED_TIES = 5  # fewer ties across are those of a stray row
 _TAIL = 0.1
 _NEAR_BINS = 14
 _FAR_BINS = 4
+_NARROWEST = 0.7  # of the rows' spacing, or the layers of a regular grid would be peaks and valleys
 
 
 def contact_crossing(sample: Sample, members: np.ndarray, second: np.ndarray, depth: float) -> Crossing:
@@ -32,16 +33,18 @@ def contact_crossing(sample: Sample, members: np.ndarray, second: np.ndarray, de
     least = walked[members] - sample.distances[members, -1] / 2
     np.maximum(places, least, out=places, where=np.isfinite(least))
     places[~second] *= -1
-    return Crossing(places, gap_evidence(places, second, depth))
+    spacing = min(np.median(sample.distances[members[side], 0]) for side in (second, ~second))
+    return Crossing(places, gap_evidence(places, second, depth, _NARROWEST * spacing))
 
 
-def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float) -> float:
+def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float, narrowest: float) -> float:
     """The best window around 0 against a denser stretch on each side: the weaker side's evidence."""
     reaches = [np.sort(side)[-1 - int(_TAIL * len(side))] for side in (-places[~second], places[second])]
     if min(reaches) <= 0:
         return 0.0
     near = min(reaches) * np.linspace(0, 1, _NEAR_BINS + 1) ** 2  # finest by the boundary
     edges = np.union1d(near, np.linspace(reaches[0], reaches[1], _FAR_BINS + 1))
+    edges = np.append(0, np.maximum(np.diff(edges), narrowest).cumsum())
     within = [np.searchsorted(np.sort(side[side > 0]), edges, "right") for side in (-places, places)]
     return _best_window(edges, within[0], within[1], depth)
 
