@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from topoviz import BatchSOM, ModeFinder
@@ -90,6 +92,14 @@ def test_a_split_that_was_only_asked_for_has_no_evidence(found):
     finer = found.regroup(4)
     assert finer.tentative_.sum() == 2
     assert finer.valleys(X)[0].strength == "none"
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 9])
+def test_the_valleys_and_the_tree_agree(count):
+    rows = scale(load_iris().data)
+    finder = ModeFinder(n_groups=count, random_state=0).fit(rows)
+    assert finder.valleys(rows)[0].strength == finder.merge_tree()[1 - count].strength
+    assert finder.verdict_.startswith("3 groups" if count == 3 else f"Showing {count}, as asked")
 
 
 def test_the_merge_tree_holds_the_groups(found):

@@ -189,26 +189,30 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         with single_threaded_blas():
             sample = Sample.of(self.map_, X, self.seed_)
             valleys = valleys_between(sample, self._leaf_groups[self.grouping_.leaves(sample.rows)])
-        # A valley too weak to count alone is tentative if the search kept it on the strength of others.
-        supported = np.zeros(self.n_groups_, np.intp)
-        supported[self._leaf_groups] = self.grouping_.leaf_groups(self.supported_groups_)
-        return [
-            replace(valley, strength="tentative")
-            if valley.strength == "none" and np.ptp(supported[list(valley.groups)])
-            else valley
-            for valley in valleys
-        ]
+        # The tree has the last word. The weakest valley across a merge is that merge's, and none is weaker.
+        joins, seen = self.grouping_.joins(self.n_groups_), set()
+        for number, valley in enumerate(valleys):
+            merge = joins[valley.groups]
+            own = valley.evidence if merge in seen else 0.0
+            valleys[number] = replace(valley, evidence=max(own, float(self.grouping_.evidence[merge])))
+            seen.add(merge)
+        return sorted(valleys, key=lambda valley: valley.evidence)
 
     @property
     def verdict_(self) -> str:
         """How many groups the evidence supports and how surely, in a sentence."""
         supported, firm = self.supported_groups_, self.firm_groups_
         if supported == 1:
-            return "One group: the rows show no valley beyond what chance would leave."
-        if supported == firm:
-            return f"{supported} groups, with a clear valley between each two."
-        rest = "the rows may be one group" if firm == 1 else f"{firm} are parted by clear valleys"
-        return f"{supported} groups, some only tentative: {rest}."
+            verdict = "One group: the rows show no valley beyond what chance would leave."
+        elif supported == firm:
+            verdict = f"{supported} groups, with a clear valley between each two."
+        elif firm == 1:
+            verdict = f"{supported} groups, all tentative: the rows may be one group."
+        else:
+            verdict = f"{supported} groups, but there may be as few as {firm}: the finer split is tentative."
+        if self.n_groups_ == supported:
+            return verdict
+        return f"Showing {self.n_groups_}, as asked. The data supports {verdict[0].lower()}{verdict[1:]}"
 
     def fitted_arrays(self) -> dict[str, np.ndarray]:
         """The numbers that `restore` needs beside the map. They hold no training row."""

@@ -84,6 +84,16 @@ class Grouping:
         groups = np.unique(groups, return_inverse=True)[1]
         return np.argsort(np.argsort(-np.bincount(groups, self.leaf_rows), kind="stable"))[groups]
 
+    def joins(self, n_groups: int) -> np.ndarray:
+        """(groups, groups): which of the `merges` first brings each two together."""
+        groups, joined = self.leaf_groups(n_groups), np.arange(n_groups)
+        joins = np.zeros((n_groups, n_groups), np.intp)
+        for merge in range(len(groups) - n_groups, len(self.merges)):
+            a, b = (joined == joined[group] for group in groups[self.merges[merge]])
+            joins[np.ix_(a, b)] = joins[np.ix_(b, a)] = merge
+            joined[b] = joined[a][0]
+        return joins
+
     def tentative(self, n_groups: int) -> np.ndarray:
         """For each group, whether less than a clear valley parts it from some other."""
         firm = self.leaf_groups(min(self.count_with("clear"), n_groups))

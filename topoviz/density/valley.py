@@ -50,7 +50,6 @@ class Valley:
     edges: np.ndarray  # (bins + 1,) in no particular unit, with the boundary at 0
     counts: np.ndarray  # (2, bins): each group's rows; of a large table, those in the sample
     evidence: float
-    strength: str
 
     @classmethod
     def of(cls, groups: tuple[int, int], crossing: Crossing, second: np.ndarray) -> Valley:
@@ -60,8 +59,11 @@ class Valley:
         bins = int(np.clip(1.5 * math.sqrt(len(second)), 8, 40))
         edges = np.histogram_bin_edges(ends, bins)
         counts = np.array([np.histogram(side.clip(edges[0], edges[-1]), edges)[0] for side in sides])
-        evidence = max(crossing.evidence, 0.0)
-        return cls(groups, edges, counts, evidence, strength_of(evidence))
+        return cls(groups, edges, counts, max(crossing.evidence, 0.0))
+
+    @property
+    def strength(self) -> str:
+        return strength_of(self.evidence)
 
     @property
     def sentence(self) -> str:
