@@ -1,4 +1,4 @@
-"""Other packages, each given the same rows, map, epochs and range. Each returns (seconds, weights)."""
+"""Other packages, given our rows, map, epochs and final range. Each returns (seconds, weights)."""
 
 import subprocess
 import tempfile
@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-SIDE, EPOCHS, START_RANGE = 20, 10, 10.0
+SIDE, EPOCHS = 20, 10
+START_RANGE = 10.0  # the SOMs start from random rows, so they need a wide range to order themselves
 KOHONEN_END_RANGE = 0.5  # its online mode holds any radius below 1 at this value
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,12 @@ class Dataset:
 
 def _points(rows: np.ndarray, **others: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[f"x{axis + 1}" for axis in range(rows.shape[1])]).assign(**others)
+
+
+@cache
+def _mfeat() -> pd.DataFrame:
+    """Kept once read. The copy gathers its 650 columns into a few blocks, which are quicker to slice."""
+    return pd.read_parquet(paths.DATASETS / "mfeat.parquet").copy()
 
 
 def _mixture(name: str) -> Dataset:
@@ -83,7 +89,7 @@ DATASETS: dict[str, Dataset] = {
         "Handwritten digits (Mfeat)",
         "Six families of features of the digits 0 to 9.",
         "van Breukelen, Duin, Tax and den Hartog (1998); UCI Machine Learning Repository.",
-        partial(pd.read_parquet, paths.DATASETS / "mfeat.parquet"),
+        lambda: _mfeat().copy(deep=False),
         Choices(label="digit"),
     ),
     **{name: _mixture(name) for name in synthetic.MIXTURES},

@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import topoviz.web.shell  # noqa: F401  (the pages, and with them every task)
 from topoviz.analysis import Analysis, Settings, analyse
+from topoviz.datasets import DATASETS
 from topoviz.maps import METHODS
 from topoviz.tables import read_file
 from topoviz.web.failures import explain
@@ -45,6 +46,7 @@ else:
     try:
         with threadpool_limits(1):  # a process that has started OpenMP's threads hangs its forks
             rehearse()
+            DATASETS["mfeat"].load()
     except Exception as error:  # jobs can do without, and will meet and report the cause themselves
         explain(error)
     gc.freeze()  # or each fork's first collection would copy every page
