@@ -44,7 +44,6 @@ def test_the_way_back_gives_the_users_units(scaling, log, shift, weight):
     preparation = Preparation.fit(table, Choices(scaling=scaling, log=("x",) * log, weights={"y": weight}))
     matrix = preparation.transform(table).matrix
     np.testing.assert_allclose(preparation.to_units(matrix), table, rtol=1e-4, atol=1e-4)
-    np.testing.assert_allclose(preparation.from_units(table.to_numpy()), matrix, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize(("shift", "unit"), [(1e9, 1), (0, 1e-200), (0, 1e200)])

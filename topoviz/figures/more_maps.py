@@ -72,6 +72,7 @@ class Labels:
             for name, colour in zip(self.names, self.colours, strict=False)
         ]
         drawn["layout"]["showlegend"] = True
+        drawn["layout"]["legend"] |= {"font": {"size": 10}, "tracegroupgap": 0}  # two long names fit a line
         drawn["layout"]["margin"]["autoexpand"] = True
         return drawn
 

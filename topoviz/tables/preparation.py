@@ -147,12 +147,6 @@ class Preparation:
                 values[..., position] = undo_log_scale(values[..., position], self.log_units[name])
         return values
 
-    def from_units(self, values: np.ndarray) -> np.ndarray:
-        """The inverse of `to_units`."""
-        points = np.array(values, float)
-        _take_logs(points.T, self.numbers, self.log_units)
-        return (points - np.array(self.centres)) / np.array(self.spreads)
-
     def to_json(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
