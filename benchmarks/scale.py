@@ -58,6 +58,7 @@ def library(path: str) -> None:
     from topoviz.analysis.archive import write_blocks
     from topoviz.analysis.browse import first_in_order, search
     from topoviz.analysis.columns import crosstab
+    from topoviz.density.stability import stability
     from topoviz.export import FILES
     from topoviz.figures import groups, groups_map, views
     from topoviz.tables import read_file
@@ -94,6 +95,8 @@ def library(path: str) -> None:
         write_blocks(folder / name, file.blocks(analysis))
         lap(name)
         found[name] += f", {(folder / name).stat().st_size / 1e6:,.1f} MB"
+    stability(analysis.finder, analysis.matrix)
+    lap("stability, 10 resamples")
     print(json.dumps(found))
 
 
