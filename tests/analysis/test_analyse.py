@@ -8,7 +8,8 @@ import pytest
 from tests.analysis.samples import FORMULA, SIZES, analysed, trees
 from topoviz.analysis import Analysis, Settings, analyse
 from topoviz.errors import InputError
-from topoviz.tables import Choices
+from topoviz.tables import Choices, as_table
+from topoviz.tables.results import result_names
 
 
 def test_the_groups_are_found_and_told():
@@ -106,3 +107,17 @@ def test_a_stored_run_opens_whole(tmp_path):
         assert getattr(opened, name) == getattr(changed, name)
     assert opened.map.history_ == analysis.map.history_
     np.testing.assert_array_equal(opened.regrouped(None).rows.group, analysis.rows.group)
+
+
+def test_no_two_groups_share_a_name():
+    assert analysed().renamed(0, "Group 2").group_names == ["Group 2", "Group 2 (2)", "Group 3"]
+
+
+def test_a_users_own_columns_are_not_taken_for_results():
+    own = ["neuron", "mode", "outlier_score"]
+    assert not set(own) & set(result_names(own).values())
+
+
+def test_long_ids_with_gaps_keep_their_digits():
+    ids = pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64")})
+    assert as_table(ids)["id"][0] == str(2**60 + 1)

@@ -197,7 +197,9 @@ def test_cells_are_kept_as_written(read, monkeypatch):
 
 
 def test_an_export_is_read_without_its_formula_guards(read):
-    table = read("'=1+1,note,neuron,mode,outlier_score\n1,'@home,0,1,0.5\n2,'tis,1,1,0.2\n").table
+    table = read(
+        "'=1+1,note,neuron,mode,outlier_score,fits_map\n1,'@home,0,1,0.5,yes\n2,'tis,1,1,0.2,yes\n"
+    ).table
     assert table.iloc[:, :2].to_dict("list") == {"=1+1": [1, 2], "note": ["@home", "'tis"]}
 
 

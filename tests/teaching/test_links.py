@@ -37,6 +37,7 @@ def test_a_persons_own_table_has_no_link():
         "data=iris&shape=big",
         "data=iris&choices=3",
         "data=iris&options=3",
+        "data=iris&epochs=100000",
     ],
 )
 def test_a_broken_link_is_refused_in_words(query):

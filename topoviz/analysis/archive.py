@@ -15,6 +15,7 @@ import numpy as np
 
 from topoviz import limits
 from topoviz.errors import InputError
+from topoviz.paths import UNFINISHED
 from topoviz.tables.wording import quoted
 
 FORMAT = "topoviz"
@@ -38,7 +39,7 @@ _DAMAGE = (
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
     try:
         with partial.open("wb") as file:
             yield file

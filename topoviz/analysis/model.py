@@ -18,6 +18,8 @@ from topoviz.density.finder import ModeFinder
 from topoviz.density.grouping import MISFIT
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Prepared, as_table
+from topoviz.tables.typed import unique_names
+from topoviz.tables.wording import numbered_group
 
 LONGEST_NAME = 80
 
@@ -59,7 +61,15 @@ class Model:
 
     @cached_property
     def group_names(self) -> list[str]:
-        return [self.names.get(key) or f"Group {number}" for number, key in enumerate(self._branches, 1)]
+        """All different, so that an export's names tell the groups apart."""
+        return unique_names(
+            self.names.get(key) or numbered_group(at) for at, key in enumerate(self._branches)
+        )
+
+    @property
+    def given_names(self) -> dict[int, str]:
+        """The names that the user chose, by group."""
+        return {group: self.names[key] for group, key in enumerate(self._branches) if self.names.get(key)}
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -74,7 +84,7 @@ class Model:
             raise InputError(f"There is no group {group + 1}: the map has {len(self.group_names)}.")
         if len(name) > LONGEST_NAME:
             raise InputError(f"A group's name can have at most {LONGEST_NAME} characters.")
-        name = "" if name == f"Group {group + 1}" else name  # which must go on following the numbering
+        name = "" if name == numbered_group(group) else name  # which must go on following the numbering
         return replace(self, names={**self.names, self._branches[group]: name})
 
     def apply(self, table: pd.DataFrame) -> tuple[Placements, tuple[str, ...]]:

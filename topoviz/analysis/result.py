@@ -134,7 +134,7 @@ class Analysis:
 
     def with_map(self, fitted: TopographicMap) -> Analysis:
         """The result of taking another frame of this run's timeline."""
-        settings = replace(self.settings, frame=int(fitted.stop_frame_))
+        settings = replace(self.settings, frame=int(fitted.stop_frame_), n_groups=None)
         finder = settings.build_finder().fit_map(fitted, self.matrix)
         model = replace(self.model, settings=settings, finder=finder, names={})
         shared = contingency_matrix(self.rows.group, finder.labels_)
@@ -142,8 +142,7 @@ class Analysis:
         kept = (2 * shared > shared.sum(axis=0)) & (2 * shared > shared.sum(axis=1, keepdims=True))
         olds, news = np.unique(self.rows.group), np.unique(finder.labels_)
         for old, new in zip(olds[kept.nonzero()[0]], news[kept.nonzero()[1]], strict=True):
-            if self.group_names[old] != f"Group {old + 1}":
-                model = model.renamed(new, self.group_names[old])
+            model = model.renamed(new, self.model.given_names.get(old, ""))
         return Analysis.of(self.data, model, self.sammon)
 
     def save(self, folder: str | Path) -> None:

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from topoviz.analysis.data import columns_by_type
 from topoviz.parallel import THREADS, in_pieces
+from topoviz.tables.results import FORMULA_START
 
 _BLOCK_CELLS = 400_000
-_FORMULA = r"^(\s*[-+=@]|[\t\r])"
+_FORMULA = f"^{FORMULA_START}"
 # A signed number as people write it, or a dash for "no value": a spreadsheet runs neither.
 _HARMLESS = r"^ *([-+][\p{Sc}\pZ]*[\d.,'’\pZ]*\d[.,]?([eE][-+]?\d+)?[\p{Sc}\pZ%]*|-+|\+) *$"
 _NEEDS_QUOTES = '[",;\t\r\n]'

@@ -6,6 +6,7 @@ from typing import Any
 from topoviz import __version__
 from topoviz.analysis import Analysis, Settings
 from topoviz.tables import ReadOptions
+from topoviz.tables.wording import count
 
 _SCRIPT = '''\
 """Repeats a run of topoviz {version}, which found {found}.
@@ -49,12 +50,11 @@ def script(analysis: Analysis) -> str:
     lines = _changed(analysis.settings, Settings(), always=("seed",))
     naming = [
         f"analysis = analysis.renamed({group}, {name!r})\n"
-        for group, name in enumerate(analysis.group_names)
-        if name != f"Group {group + 1}"
+        for group, name in analysis.model.given_names.items()
     ]
     return _SCRIPT.format(
         version=__version__,
-        found=f"{found} group{'s' * (found != 1)}",
+        found=count(found, "group"),
         usage=f"{usage}[--out CSV]",
         imports="\n".join(imports),
         arguments=arguments,

@@ -10,6 +10,7 @@ from topoviz.figures.base import Figure, Trace, compact, number, text
 from topoviz.figures.cells import cells, heatmap
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 from topoviz.lattice import Lattice
+from topoviz.tables.wording import numbered_group
 
 _MOST_LINEAR_SPREAD = np.log(4)  # from the median to the top; beyond it the lesser hills look blank
 _KEY = {"raw peak": "○ raw peak", "mode": "● mode", "tentative": "◆ tentative"}
@@ -82,7 +83,7 @@ def climbing(
         place[peaks] = np.arange(len(peaks))
         groups = place[summits(uphill)]
         modes, names = np.array([], dtype=int), [f"Climbs to peak {i + 1}" for i in range(len(peaks))]
-    names = names or [f"Group {group + 1}" for group in range(len(modes))]
+    names = names or [numbered_group(group) for group in range(len(modes))]
     tips = [text(names[group]) if group >= 0 else "" for group in groups]
     for peak in peaks:
         tips[peak] += ", raw peak"

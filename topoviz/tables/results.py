@@ -18,15 +18,17 @@ RESULT_COLUMNS = (
     "fits_map",
 )
 _PREFIX = "topoviz_"
-# People have their own columns called "mode" or "neuron"; only an export has all of these.
-_SIGNATURE = ("neuron", "mode", "outlier_score")
+# People have their own columns called "mode" or "neuron"; only an export has all the plain names
+# and one of the odd ones.
+_PLAIN, _ODD = ("neuron", "mode", "outlier_score"), ("map_row", "mode_name", "mode_confidence", "fits_map")
+FORMULA_START = r"(\s*[-+=@]|[\t\r])"
 
 
 def earlier_results(columns: Iterable[str]) -> list[str]:
     """The columns that an earlier export added, if the table is one."""
     present = set(columns)
     found = {name: _PREFIX + name if _PREFIX + name in present else name for name in RESULT_COLUMNS}
-    if not all(found[name] in present for name in _SIGNATURE):
+    if not (present >= {found[name] for name in _PLAIN} and present & {found[name] for name in _ODD}):
         return []
     return [column for column in found.values() if column in present]
 
@@ -48,4 +50,4 @@ def without_guards(cells: pa.Array) -> pa.Array:
     """Cells of an export, without the quote that kept a spreadsheet from taking them for formulas."""
     if not pc.any(pc.starts_with(cells, "'")).as_py():
         return cells
-    return pc.replace_substring_regex(cells, r"^'(\s*[-+=@]|[\t\r])", r"\1")
+    return pc.replace_substring_regex(cells, f"^'{FORMULA_START}", r"\1")

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from topoviz.tables.doubtful import EXACT_INTEGERS
+
 
 def unique_names(names: Iterable[str]) -> list[str]:
     """Blank names become "column 3", and a repeated one "mass (2)"."""
@@ -39,4 +41,6 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
             changes[name] = "float64" if numbers else "str"
         elif dtype.kind in "iuf" and not isinstance(dtype, np.dtype):
             changes[name] = "float64" if dtype.kind == "f" or table[name].hasnans else "int64"
+            if dtype.kind != "f" and table[name].hasnans and (table[name].abs() >= EXACT_INTEGERS).any():
+                changes[name] = "str"  # as floats, such ids would lose their last digits
     return table.astype(changes) if changes else table

@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 
 
+def numbered_group(group: int) -> str:
+    """What a group is called until the user names it."""
+    return f"Group {group + 1}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-UNFINISHED = ".part"
+from topoviz.paths import UNFINISHED
 
 T = TypeVar("T")
 

@@ -12,6 +12,7 @@ from topoviz.errors import InputError
 from topoviz.maps import METHODS, Setting
 from topoviz.maps.base import STOPS
 from topoviz.tables import Choices
+from topoviz.training.rules import RULES
 from topoviz.web import ids
 from topoviz.web.components import choice, field, notice, segments
 from topoviz.web.explore.training import train
@@ -20,9 +21,7 @@ from topoviz.web.storage import current_workspace
 _STOP_TITLES = {
     "udl": "At the knee (UDL)",
     "full": "At the end (overfits)",
-    "overlap": "Overlap variability",
-    "kaski-lagus": "Kaski-Lagus",
-    "heldout": "Held-out likelihood",
+    **{name: rule.title for name, rule in RULES.items()},
 }
 _OTHER_DATA = "Not mapped yet. Press Train."
 _GENERAL = ("method", "lattice", "stop", "kernel", "climb", "map-rows", "map-columns", "epochs", "seed")

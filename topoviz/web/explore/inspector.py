@@ -10,6 +10,7 @@ from topoviz.density.peaks import summits
 from topoviz.figures import views
 from topoviz.figures.base import number
 from topoviz.figures.cells import neuron_name
+from topoviz.figures.groups_words import percent
 from topoviz.figures.palette import group_colour
 from topoviz.tables.wording import count, quoted
 from topoviz.web import ids
@@ -98,7 +99,7 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
     if (labels := analysis.labels) is not None and len(counts := labels.take(rows).value_counts()):
         commonest = quoted(str(counts.index[0]).removesuffix(".0"), 24)
         facts[f"Commonest {analysis.preparation.label}"] = (
-            f"{commonest} ({counts.iloc[0] / counts.sum():.0%})"
+            f"{commonest} ({percent(counts.iloc[0] / counts.sum())})"
         )
     if group is not None and group in range(len(analysis.group_names)):
         title = analysis.group_names[group]

@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, ctx, dcc, html
 
 from topoviz.analysis import Analysis
 from topoviz.density.stability import stability
+from topoviz.figures.groups_words import percent
 from topoviz.figures.palette import group_colour
 from topoviz.tables.wording import count
 from topoviz.web import ids
@@ -73,7 +74,7 @@ def _table(analysis: Analysis, found: dict[str, Any]) -> list[Any]:
             [
                 html.Td([swatch(group_colour(group)), name]),
                 html.Td(bar(share, group_colour(group))),
-                html.Td(f"{share:.0%}", className="number"),
+                html.Td(percent(share), className="number"),
                 html.Td(words),
             ]
         )

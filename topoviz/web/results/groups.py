@@ -13,6 +13,7 @@ from topoviz.figures import groups_words, views
 from topoviz.figures.base import Figure, message
 from topoviz.figures.groups import by_group, differences_plot
 from topoviz.figures.palette import group_colour
+from topoviz.tables.wording import numbered_group
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
 from topoviz.web.results.shared import PLOT_HINT, text_table
@@ -166,7 +167,7 @@ def _card(analysis: Analysis, group: int) -> html.Div:
         id={"type": "group-name", "group": group},
         debounce=True,
         maxLength=LONGEST_NAME,
-        placeholder=f"Group {group + 1}",
+        placeholder=numbered_group(group),
         autoComplete="off",
     )
     weak = html.Span("tentative", className="badge", title="The evidence for this split is weak")

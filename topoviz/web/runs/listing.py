@@ -10,6 +10,7 @@ from topoviz.tables.wording import count
 from topoviz.web import config, files
 from topoviz.web.access import pages
 from topoviz.web.storage import Run, Upload, Workspace
+from topoviz.web.storage.runs import NAME_LENGTH
 
 SHOWN = 40
 _STATES = {"idle": "Not started.", "running": "Training…"}
@@ -47,7 +48,7 @@ def _list(rows: list[html.Li], total: int) -> html.Ul:
 def _run(run: Run, origin: str) -> html.Li:
     status = run.status()
     story = run.headline or status.message or _STATES.get(status.state, "")
-    name = dcc.Input(run.name, id=f"run-name-{run.id}", maxLength=200, autoComplete="off")
+    name = dcc.Input(run.name, id=f"run-name-{run.id}", maxLength=NAME_LENGTH, autoComplete="off")
     buttons: list[Any] = [html.A("Open", href=run_path(run.id), className="button small")]
     if status.active:
         buttons.append(_action("Cancel", "cancel", run.id))

@@ -1,6 +1,7 @@
 """Links to a run on bundled data. They hold its settings, so they work for anyone and on any server."""
 
 import json
+import math
 from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import urlencode
@@ -16,10 +17,15 @@ from topoviz.web.storage.runs import Run
 _NAMES = {name: name for name in Settings().to_dict()} | {"frame": "result"}
 
 
+def _is_heavy(settings: Settings) -> bool:
+    """A linked run is shared, so nobody can cancel it. It has to be a short one."""
+    return (settings.epochs or 0) > 500 or math.prod(settings.shape or ()) > 2500
+
+
 def link_query(analysis: Analysis) -> str | None:
-    """The data set and the settings that differ from its defaults. None for a user's own table."""
+    """The data set and the settings that differ from its defaults. None for a user's table or a heavy run."""
     key = analysis.data.source.dataset
-    if key not in DATASETS:
+    if key not in DATASETS or _is_heavy(analysis.settings):
         return None
     defaults = Settings(choices=DATASETS[key].choices).to_dict()
     changed = {
@@ -35,6 +41,10 @@ def linked_settings(query: dict[str, str]) -> Settings:
         raise InputError("This link names a data set that doesn't come with topoviz.")
     asked = {name: _value(query[in_link]) for name, in_link in _NAMES.items() if in_link in query}
     settings = Settings.from_dict(asked)
+    if _is_heavy(settings):
+        raise InputError(
+            "This link asks for a very long training. To run it, choose its settings and press Train."
+        )
     return settings if "choices" in asked else replace(settings, choices=DATASETS[query["data"]].choices)
 
 
