@@ -17,7 +17,7 @@ from topoviz.sammon import sammon
 from topoviz.training import schedule
 
 MAIN_SHAPES = [(2_000, 649), (20_000, 10), (100_000, 32)]
-OTHER_SHAPES = [(600, 3_000), (7_000, 120), (30_000, 3)]  # never tuned to
+OTHER_SHAPES = [(900, 1_500), (5_000, 200), (50_000, 5)]  # never tuned to
 RACES = {
     "fastersom": (BatchSOM, peers.fastersom, schedule.END_RANGE),
     "kohonen": (SOM, peers.kohonen, peers.KOHONEN_END_RANGE),
