@@ -24,8 +24,9 @@ from dash.testing.wait import until
 from benchmarks.markdown import table
 from tests.server.lab import PATIENCE, Lab
 from tests.server.visitor import Visitor, two_groups
+from topoviz import files
 from topoviz.export import FILES
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.storage import Run, Workspace
 
 PEOPLE, ROWS = 3, 3000

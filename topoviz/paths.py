@@ -1,4 +1,4 @@
-"""Where the files that ship with the package lie, and how a file that is being written is marked."""
+"""Where the files that ship with the package lie."""
 
 from pathlib import Path
 
@@ -8,5 +8,3 @@ _BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKA
 
 ASSETS = _BUNDLED / "assets"
 DATASETS = _BUNDLED / "datasets"
-
-UNFINISHED = ".part"

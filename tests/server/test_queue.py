@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.server import tasks
-from topoviz.web import files
+from topoviz import files
 from topoviz.web.jobs import queue
 from topoviz.web.storage import Workspace
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from tests.server import tasks
+from topoviz import files
 from topoviz.analysis import Analysis
 from topoviz.errors import InputError
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.failures import DISK_FULL, NotFound, explain
 from topoviz.web.jobs import job as jobs
 from topoviz.web.jobs import queue

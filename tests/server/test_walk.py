@@ -11,8 +11,9 @@ import pytest
 from tests.server import tasks
 from tests.server.conftest import use_home
 from tests.server.visitor import Visitor, two_groups
+from topoviz import files
 from topoviz.export import FILES
-from topoviz.web import config, files, shell
+from topoviz.web import config, shell
 from topoviz.web.access import identity
 from topoviz.web.app import create_app
 from topoviz.web.jobs import backend, process, queue

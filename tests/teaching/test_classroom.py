@@ -2,7 +2,8 @@ import pytest
 
 from tests.server.conftest import use_home
 from tests.server.visitor import Visitor
-from topoviz.web import config, files
+from topoviz import files
+from topoviz.web import config
 from topoviz.web.app import create_app
 from topoviz.web.jobs import backend
 from topoviz.web.jobs.job import read_record

@@ -2,8 +2,6 @@
 
 import json
 import math
-import os
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +13,7 @@ import numpy as np
 
 from topoviz import limits
 from topoviz.errors import InputError
-from topoviz.paths import UNFINISHED
+from topoviz.files import replacing
 from topoviz.tables.wording import quoted
 
 FORMAT = "topoviz"
@@ -34,20 +32,6 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.cluster import contingency_matrix
 
-from topoviz.analysis.archive import reading_archive, replacing, write_archive
+from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.columns import row_names, separation
 from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
@@ -20,6 +20,7 @@ from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
 from topoviz.analysis.settings import Settings
 from topoviz.density.finder import ModeFinder
+from topoviz.files import replacing
 from topoviz.lattice import Lattice
 from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess

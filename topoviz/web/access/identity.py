@@ -7,7 +7,8 @@ import secrets
 
 import flask
 
-from topoviz.web import config, files
+from topoviz import files
+from topoviz.web import config
 from topoviz.web.storage.workspace import Workspace, digest
 
 

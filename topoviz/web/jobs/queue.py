@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.web import config, files
+from topoviz.web import config
 
 
 class Ticket(NamedTuple):

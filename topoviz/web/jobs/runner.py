@@ -8,7 +8,8 @@ import time
 
 from filelock import Timeout
 
-from topoviz.web import config, files
+from topoviz import files
+from topoviz.web import config
 from topoviz.web.jobs.worker import Worker
 from topoviz.web.storage import housekeeping
 

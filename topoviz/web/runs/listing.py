@@ -5,9 +5,10 @@ from typing import Any
 
 from dash import dcc, html
 
+from topoviz import files
 from topoviz.maps import METHODS
 from topoviz.tables.wording import count
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.access import pages
 from topoviz.web.storage import Run, Upload, Workspace
 from topoviz.web.storage.runs import NAME_LENGTH

@@ -15,8 +15,9 @@ from typing import Any
 import diskcache
 from dash import DiskcacheManager, ctx
 
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.jobs import Status, Task
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.workspace import digest

@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.paths import UNFINISHED
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.failures import explain
 from topoviz.web.storage.workspace import COMMON, Workspace
 
@@ -33,7 +33,7 @@ def tidy() -> None:
 
 def _clear_debris(workspace: Workspace) -> None:
     """What killed processes left half written. Nothing that is still being written is an hour old."""
-    debris = list(workspace.folder.rglob(f"*{UNFINISHED}"))
+    debris = list(workspace.folder.rglob(f"*{files.UNFINISHED}"))
     debris += [run for run in workspace.folder.glob("runs/*") if not (run / "run.json").exists()]
     for run in workspace.runs():
         debris += run.abandoned()

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.web import files
 from topoviz.web.failures import NotFound
 
 VERSION = 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.web import files
 from topoviz.web.storage import records
 
 CHUNK_BYTES = 1 << 20

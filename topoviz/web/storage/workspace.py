@@ -13,8 +13,9 @@ from typing import IO, Any, TypeVar
 import flask
 
 import topoviz
+from topoviz import files
 from topoviz.errors import InputError
-from topoviz.web import config, files
+from topoviz.web import config
 from topoviz.web.failures import DISK_FULL
 from topoviz.web.jobs import Job, Task, current_job
 from topoviz.web.jobs.job import free_disk, task_name

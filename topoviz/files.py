@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from topoviz.paths import UNFINISHED
-
 T = TypeVar("T")
+
+UNFINISHED = ".part"
 
 
 def new_id() -> str:
@@ -46,6 +46,13 @@ def drafted(path: Path, durable: bool = True) -> Iterator[Path]:
         _patiently(lambda: draft.replace(path))
     finally:
         _erase(draft)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """An open file that takes the place of `path` only once it is whole."""
+    with drafted(path) as draft, draft.open("wb") as file:
+        yield file
 
 
 def flush(path: Path) -> None:
