@@ -97,10 +97,11 @@ class Model:
     def place(self, prepared: Prepared) -> Placements:
         matrix, fitted = prepared.matrix, self.finder.map_
         group, confidence, outlier = self.finder.place(matrix)
+        neuron, position = fitted.locate(matrix)
         return Placements(
             index=np.flatnonzero(prepared.kept).astype(np.int32),
-            neuron=fitted.predict(matrix).astype(np.int32),
-            position=fitted.transform(matrix).astype(np.float32),
+            neuron=neuron.astype(np.int32),
+            position=position.astype(np.float32),
             group=group.astype(np.int32),
             confidence=confidence.astype(np.float32),
             outlier=outlier.astype(np.float32),

@@ -177,8 +177,12 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def transform(self, X: Any) -> np.ndarray:
         """Each row's x and y on the map: those of its nearest neuron."""
+        return self.locate(X)[1]
+
+    def locate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """`predict` and `transform` together, which spares a search where one follows from the other."""
         neurons = self.predict(X)
-        return self.lattice_.positions[neurons]
+        return neurons, self.lattice_.positions[neurons]
 
     def mixture(self, X: Any, kernel: str = "variable") -> KernelMixture:
         """The density estimate: a Gaussian on each neuron, smoothed so that X is most likely."""

@@ -83,11 +83,14 @@ class LatentMap(TopographicMap, ABC):
 
     def posterior_mode(self, X: Any) -> np.ndarray:
         """The x and y of each row's most responsible point, which is its nearest neuron."""
-        return TopographicMap.transform(self, X)
+        return super().locate(X)[1]
 
     def transform(self, X: Any) -> np.ndarray:
         """Each row's x and y on the map: its `posterior_mean`."""
         return self.posterior_mean(X)
+
+    def locate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        return self.predict(X), self.transform(X)
 
     def magnification(self) -> np.ndarray:
         """(neurons,): the area in X's units onto which a unit of the lattice is stretched at each point."""
