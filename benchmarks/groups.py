@@ -16,7 +16,7 @@ from benchmarks import groups_real as real
 from benchmarks.groups_peers import peers
 from benchmarks.markdown import table
 from topoviz import ModeFinder
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 from topoviz.synthetic import MIXTURES, mixture, true_peaks
 
 _SEEDS = 3

@@ -22,9 +22,9 @@ import requests
 from dash.testing.wait import until
 
 from benchmarks.markdown import table
-from tests.server.lab import PATIENCE, Lab
-from tests.server.visitor import Visitor, two_groups
-from topoviz import files
+from tests.web.lab import PATIENCE, Lab
+from tests.web.visitor import Visitor, two_groups
+from topoviz._util import files
 from topoviz.export import FILES
 from topoviz.web import config
 from topoviz.web.storage import Run, Workspace

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import paper_figures
 from benchmarks.markdown import table
 from benchmarks.paper_trials import MFEAT, trial
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 from topoviz.quality import assess
 from topoviz.synthetic import MIXTURES
 from topoviz.training.rules import RULES

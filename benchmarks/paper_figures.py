@@ -10,10 +10,10 @@ from scipy.stats import rankdata
 
 from benchmarks.paper_trials import MFEAT, Trial, trial
 from topoviz import synthetic
-from topoviz.lattice import Lattice
-from topoviz.maps import METHODS
+from topoviz.geometry.lattice import Lattice
+from topoviz.geometry.sammon import sammon
+from topoviz.maps.registry import METHODS
 from topoviz.quality import mid_matrix
-from topoviz.sammon import sammon
 
 BLUE, ORANGE = "#0072b2", "#e69f00"
 TRUE = "#56b4e9"

@@ -10,8 +10,8 @@ from sklearn.preprocessing import scale
 from topoviz import synthetic
 from topoviz.datasets import DATASETS
 from topoviz.density import peaks
-from topoviz.maps import METHODS
 from topoviz.maps.base import TopographicMap
+from topoviz.maps.registry import METHODS
 
 MFEAT = "Mfeat"
 

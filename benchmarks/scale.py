@@ -57,7 +57,7 @@ def library(path: str) -> None:
     from topoviz.analysis import Analysis, analyse
     from topoviz.analysis.archive import write_blocks
     from topoviz.analysis.browse import first_in_order, search
-    from topoviz.analysis.columns import crosstab
+    from topoviz.analysis.summaries import crosstab
     from topoviz.density.stability import stability
     from topoviz.export import FILES
     from topoviz.figures import groups, groups_map, views

@@ -12,8 +12,8 @@ from benchmarks import speed_peers as peers
 from benchmarks.markdown import table
 from benchmarks.speed_peers import EPOCHS, SIDE, timed
 from topoviz import GTM, SOM, BatchSOM, ModeFinder
-from topoviz.maps import METHODS
-from topoviz.sammon import sammon
+from topoviz.geometry.sammon import sammon
+from topoviz.maps.registry import METHODS
 from topoviz.training import schedule
 
 MAIN_SHAPES = [(2_000, 649), (20_000, 10), (100_000, 32)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.markdown import table
 from tests.browser.films import wait_for_film
 from tests.browser.harness import PATIENCE, Page, serving
-from topoviz.web.learn import LESSONS
+from topoviz.web.pages.learn.learn_page import LESSONS
 
 # Moves the slider once for each frame that the browser paints, there and back again.
 SCRUB = """

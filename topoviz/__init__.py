@@ -7,14 +7,14 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `import topoviz` and `topoviz --help` answer at once.
 _HOMES = {
-    "SOM": "maps.som",
-    "BatchSOM": "maps.batch_som",
-    "ConvexSOM": "maps.convex_som",
-    "KMER": "maps.kmer",
-    "GTM": "maps.gtm",
-    "ToPoE": "maps.topoe",
-    "HaToM": "maps.hatom",
-    "IKToM": "maps.iktom",
+    "SOM": "maps.kohonen.som",
+    "BatchSOM": "maps.kohonen.batch_som",
+    "ConvexSOM": "maps.kohonen.convex_som",
+    "KMER": "maps.kohonen.kmer",
+    "GTM": "maps.latent.gtm",
+    "ToPoE": "maps.latent.topoe",
+    "HaToM": "maps.latent.hatom",
+    "IKToM": "maps.latent.iktom",
     "ModeFinder": "density.finder",
     "read_table": "tables",
 }

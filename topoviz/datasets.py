@@ -7,7 +7,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from topoviz import paths, synthetic
+from topoviz import synthetic
+from topoviz._util import paths
 from topoviz.tables import Choices
 
 _PAPER = "Generated after Vegas-Azcárate and Muruzábal, Density estimation with equiprobabilistic maps."

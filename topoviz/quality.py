@@ -12,10 +12,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
-from topoviz.distances import k_nearest, squared_distances
-from topoviz.lattice import Lattice
-from topoviz.sampling import sample_indices, sample_rows
-from topoviz.space import Space
+from topoviz._compute.distances import k_nearest, squared_distances
+from topoviz._compute.sampling import sample_indices, sample_rows
+from topoviz._compute.space import Space
+from topoviz.geometry.lattice import Lattice
 
 _MOST_ROWS = 100_000
 _MOST_RANKED = 1000  # rows or neurons, for the measures that rank all pairs

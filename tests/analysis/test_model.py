@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.analysis.samples import FORMULA, analysed, trees
 from topoviz.analysis import Model
 from topoviz.errors import InputError
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 
 
 @pytest.fixture(scope="module")

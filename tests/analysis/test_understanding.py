@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 from tests.analysis.samples import FORMULA, analysed, trees
 from topoviz.analysis import Settings, analyse
 from topoviz.analysis.browse import first_in_order, search
-from topoviz.analysis.columns import crosstab, neuron_means
 from topoviz.analysis.contrast import contrast, typical_rows
+from topoviz.analysis.summaries import crosstab, neuron_means
 from topoviz.figures.groups_words import group_sentence, sentence
 from topoviz.tables import Choices
 

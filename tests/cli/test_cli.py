@@ -9,8 +9,8 @@ from topoviz.analysis import Model
 from topoviz.cli import main
 from topoviz.cli.parser import build_parser
 from topoviz.export import FILES
-from topoviz.maps import METHODS
 from topoviz.maps.base import STOPS
+from topoviz.maps.registry import METHODS
 from topoviz.tables import SCALINGS
 
 

@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topoviz.figures import matrices, net
-from topoviz.figures.base import compact, text
 from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.figure import compact, text
 from topoviz.figures.palette import SCALES, shades
-from topoviz.lattice import Lattice
+from topoviz.geometry.lattice import Lattice
 
 lattices = st.builds(
     Lattice, st.tuples(st.integers(1, 6), st.integers(2, 6)), st.sampled_from(["rect", "hex"])

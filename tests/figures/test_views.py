@@ -9,7 +9,7 @@ import pytest
 
 from topoviz.analysis import Settings, Source, analyse
 from topoviz.datasets import DATASETS
-from topoviz.figures import evidence, more_maps, quality, views
+from topoviz.figures import evidence, more_maps, quality_charts, views
 from topoviz.figures.palette import group_colour
 from topoviz.tables import Choices
 
@@ -25,7 +25,10 @@ def every_figure(analysis):
     more = (more_maps.u_matrix, more_maps.mid_matrix, more_maps.distance_to_origin, more_maps.magnification)
     labels, names = more_maps.Labels(analysis, analysis.labels), analysis.group_names
     figures = [
-        *(view(analysis) for view in (*main, *more, quality.folds_and_stretches, quality.load_histogram)),
+        *(
+            view(analysis)
+            for view in (*main, *more, quality_charts.folds_and_stretches, quality_charts.load_histogram)
+        ),
         views.seen_in(analysis).figure(through=int(analysis.finder.modes_[0])),
         labels.majority(),
         labels.majority(with_peaks=True),

@@ -12,9 +12,9 @@ from typing import IO, Any
 import numpy as np
 
 from topoviz import limits
+from topoviz._util.files import replacing
+from topoviz._util.wording import quoted
 from topoviz.errors import InputError
-from topoviz.files import replacing
-from topoviz.tables.wording import quoted
 
 FORMAT = "topoviz"
 VERSION = 1

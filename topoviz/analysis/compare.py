@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topoviz._compute.sampling import sample_indices
 from topoviz.analysis.pipeline import analyse
 from topoviz.analysis.result import Analysis
 from topoviz.analysis.settings import Settings, Source
 from topoviz.density.peaks import summits
 from topoviz.errors import InputError
-from topoviz.sampling import sample_indices
 from topoviz.synthetic import uniform_noise
 
 _MOST_ROWS, _FEWEST_ROWS = 20_000, 1000

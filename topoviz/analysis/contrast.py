@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from topoviz.analysis.columns import QUANTILES, candidates, sampled, values_of, variance_explained
+from topoviz.analysis.summaries import QUANTILES, candidates, sampled, values_of, variance_explained
 from topoviz.tables.typed import is_numeric
 
 if TYPE_CHECKING:

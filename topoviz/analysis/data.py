@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import feather
 
+from topoviz._util.files import replacing
 from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.settings import Source
-from topoviz.files import replacing
 from topoviz.tables import Prepared
 
 _BAND_CELLS = 1_000_000

@@ -1,7 +1,7 @@
 """What was found and how well ordered the map is, in plain words."""
 
+from topoviz._util.wording import count
 from topoviz.density.finder import ModeFinder
-from topoviz.tables.wording import count
 
 # By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
 _ORDER = (

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topoviz._util.wording import numbered_group
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import pack, unpack
 from topoviz.analysis.settings import Settings
 from topoviz.density.finder import ModeFinder
-from topoviz.density.grouping import MISFIT
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Prepared, as_table
 from topoviz.tables.typed import unique_names
-from topoviz.tables.wording import numbered_group
+from topoviz.valleys.grouping import MISFIT
 
 LONGEST_NAME = 80
 

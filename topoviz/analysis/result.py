@@ -11,20 +11,20 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.cluster import contingency_matrix
 
+from topoviz._util.files import replacing
 from topoviz.analysis.archive import reading_archive, write_archive
-from topoviz.analysis.columns import row_names, separation
 from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
 from topoviz.analysis.headline import headline
 from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
 from topoviz.analysis.settings import Settings
+from topoviz.analysis.summaries import row_names, separation
 from topoviz.density.finder import ModeFinder
-from topoviz.files import replacing
-from topoviz.lattice import Lattice
+from topoviz.geometry.lattice import Lattice
+from topoviz.geometry.sammon import sammon
 from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess
-from topoviz.sammon import sammon
 from topoviz.tables import Preparation
 
 _RESULT_FILE = "result.zip"

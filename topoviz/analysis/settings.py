@@ -8,9 +8,9 @@ from typing import Any
 from topoviz.density.finder import DEFAULT_METHOD, ModeFinder
 from topoviz.density.peaks import CLIMBS
 from topoviz.errors import InputError
-from topoviz.lattice import KINDS, Lattice
-from topoviz.maps import METHODS, Setting
+from topoviz.geometry.lattice import KINDS, Lattice
 from topoviz.maps.base import KERNELS, MAX_EPOCHS, STOPS, TopographicMap
+from topoviz.maps.registry import METHODS, Setting
 from topoviz.tables import Choices
 
 _CHECKS = (

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topoviz._compute.distances import nearest
+from topoviz._compute.sampling import sample_rows
 from topoviz.density import peaks
-from topoviz.distances import nearest
-from topoviz.lattice import Lattice
-from topoviz.mixture import MIXTURE_ROWS
+from topoviz.geometry.lattice import Lattice
+from topoviz.geometry.mixture import MIXTURE_ROWS
+from topoviz.geometry.sammon import sammon
 from topoviz.quality import assess
-from topoviz.sammon import sammon
-from topoviz.sampling import sample_rows
 from topoviz.training import rules, udl
 from topoviz.training.loop import Frame, Problem
 

@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from topoviz._util.wording import listed
 from topoviz.analysis import Analysis, Model, Settings, Source, analyse
 from topoviz.analysis.archive import write_blocks
-from topoviz.analysis.columns import crosstab, is_category
+from topoviz.analysis.summaries import crosstab, is_category
 from topoviz.cli.parser import METHOD_SETTINGS
 from topoviz.errors import InputError
 from topoviz.export import FILES, placed_rows, write_files
-from topoviz.export.files import MODEL
+from topoviz.export.handover import MODEL
 from topoviz.figures import groups_words
 from topoviz.tables import Choices, ReadOptions, guess_roles, read_file
-from topoviz.tables.options import KINDS
-from topoviz.tables.wording import listed
+from topoviz.tables.reading.options import KINDS
 from topoviz.training.trainer import Progress
 
 _PHASES = {"ordering": "Ordering the map", "monitoring": "Looking for the stop", "final": "Training"}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import topoviz
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 
 # Every method's own settings, by name. Methods that share a name share its meaning.
 METHOD_SETTINGS = {setting.name: setting for method in METHODS.values() for setting in method.settings}

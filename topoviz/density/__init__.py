@@ -1,1 +1,1 @@
-"""From a map to its groups: density peaks, and the modes that the data supports."""
+"""`ModeFinder`: a map's density and peaks, joined with the groups of its rows."""

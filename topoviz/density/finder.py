@@ -13,19 +13,19 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from topoviz._compute.distances import nearest
+from topoviz._compute.parallel import single_threaded_blas
+from topoviz._util.validation import checked_rows
 from topoviz.density import peaks
-from topoviz.density.anchors import group_rows, valleys_between
-from topoviz.density.grouping import Branch, Grouping, Placement
-from topoviz.density.sample import Sample
-from topoviz.density.valley import Valley
-from topoviz.distances import nearest
 from topoviz.errors import InputError
-from topoviz.maps import METHODS
+from topoviz.geometry.mixture import KernelMixture
 from topoviz.maps.base import TopographicMap
-from topoviz.mixture import KernelMixture
-from topoviz.parallel import single_threaded_blas
+from topoviz.maps.registry import METHODS
 from topoviz.training.trainer import Observer
-from topoviz.validation import checked_rows
+from topoviz.valleys.anchors import group_rows, valleys_between
+from topoviz.valleys.grouping import Branch, Grouping, Placement
+from topoviz.valleys.sample import Sample
+from topoviz.valleys.valley import Valley
 
 DEFAULT_METHOD = "batch-som"
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from topoviz.distances import k_nearest
+from topoviz._compute.distances import k_nearest
 from topoviz.errors import InputError
-from topoviz.lattice import Lattice
+from topoviz.geometry.lattice import Lattice
 
 CLIMBS = ("lattice", "weights")
 _NEAREST_WEIGHTS = 8

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics.cluster import contingency_matrix
 
+from topoviz._compute.sampling import sample_rows
+from topoviz._util.validation import checked_rows
 from topoviz.density.finder import ModeFinder
 from topoviz.errors import InputError
-from topoviz.sampling import sample_rows
-from topoviz.validation import checked_rows
 
 _SHARE = 0.8  # drawn without replacement, since copies of a row count only once
 _MOST_ROWS = 20_000

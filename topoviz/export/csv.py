@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topoviz._compute.parallel import THREADS, in_pieces
 from topoviz.analysis.data import columns_by_type
-from topoviz.parallel import THREADS, in_pieces
 from topoviz.tables.results import FORMULA_START
 
 _BLOCK_CELLS = 400_000

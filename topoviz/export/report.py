@@ -9,17 +9,17 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from topoviz import __version__
+from topoviz._util.wording import listed
 from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order
 from topoviz.analysis.contrast import typical_rows
 from topoviz.datasets import DATASETS
 from topoviz.figures import evidence, groups, groups_words, views
-from topoviz.figures.base import CONFIG, number
+from topoviz.figures.figure import CONFIG, number
 from topoviz.figures.groups_map import column_map
 from topoviz.figures.palette import group_colour
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 from topoviz.tables import SCALINGS
-from topoviz.tables.wording import listed
 
 _MOST_DETAILED_GROUPS = 20
 _MOST_COLUMN_MAPS = 8

@@ -4,9 +4,9 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from topoviz import __version__
+from topoviz._util.wording import count
 from topoviz.analysis import Analysis, Settings
 from topoviz.tables import ReadOptions
-from topoviz.tables.wording import count
 
 _SCRIPT = '''\
 """Repeats a run of topoviz {version}, which found {found}.

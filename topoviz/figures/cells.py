@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from topoviz.figures.base import Figure, Trace, compact, figure, number
+from topoviz.figures.figure import Figure, Trace, compact, figure, number
 from topoviz.figures.palette import CLEAR, SCALES, shades
-from topoviz.lattice import Lattice
+from topoviz.geometry.lattice import Lattice
 
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _ANGLES = np.radians(np.arange(30, 390, 60))

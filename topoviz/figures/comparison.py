@@ -9,7 +9,7 @@ import numpy as np
 from topoviz.analysis import Analysis
 from topoviz.analysis.compare import Entrant, agreement
 from topoviz.figures import more_maps, views
-from topoviz.figures.base import Figure, Trace, number
+from topoviz.figures.figure import Figure, Trace, number
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import INK, PAPER
 from topoviz.training.rules import RULES

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from topoviz.figures.base import Figure, Trace, figure
+from topoviz.figures.figure import Figure, Trace, figure
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, WARNING, translucent
 from topoviz.training.history import History, Run
 from topoviz.training.schedule import END_RANGE

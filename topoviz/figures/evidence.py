@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topoviz.density.grouping import Branch
-from topoviz.density.valley import Valley
-from topoviz.figures.base import Figure, compact, figure, text
+from topoviz.figures.figure import Figure, compact, figure, text
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import INK, WARNING, group_colour
+from topoviz.valleys.grouping import Branch
+from topoviz.valleys.valley import Valley
 
 _MOST_NAMED = 5  # more groups are only numbered
 # By a valley's strength: its name in the key, and its line.

@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
-from topoviz.figures.base import Figure, number
+from topoviz.figures.figure import Figure, number
 
 SIDE = 1000  # a picture's longer side. Its coordinates are whole numbers, with y running down.
 TRACK_HEIGHT = 200

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from topoviz.analysis import Analysis
-from topoviz.analysis.columns import Crosstab, crosstab, group_quantiles, is_category
 from topoviz.analysis.contrast import Difference
-from topoviz.figures.base import Figure, Trace, compact, figure, message, number, text
+from topoviz.analysis.summaries import Crosstab, crosstab, group_quantiles, is_category
+from topoviz.figures.figure import Figure, Trace, compact, figure, message, number, text
 from topoviz.figures.groups_words import agreement, pair, percent
 from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from topoviz.analysis import Analysis, Model, Placements
-from topoviz.analysis.columns import is_category, level_counts, neuron_means
-from topoviz.figures.base import Figure, number, text
+from topoviz.analysis.summaries import is_category, level_counts, neuron_means
 from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.figure import Figure, number, text
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, translucent
 

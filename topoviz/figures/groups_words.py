@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from topoviz._util.wording import count, quoted
 from topoviz.analysis import Analysis, Placements
-from topoviz.analysis.columns import Crosstab, cell_text, sample_size, values_of
 from topoviz.analysis.contrast import Difference
-from topoviz.figures.base import number
-from topoviz.tables.wording import count, quoted
+from topoviz.analysis.summaries import Crosstab, cell_text, sample_size, values_of
+from topoviz.figures.figure import number
 
 _DEGREES = ((0.8, "much "), (0.4, ""), (0.0, "a little "))
 _MATCHES = ((0.9, "match"), (0.6, "largely follow"), (0.2, "partly follow"), (-1.0, "have little to do with"))

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import rankdata
 
+from topoviz._util.wording import numbered_group
 from topoviz.density.peaks import summits
-from topoviz.figures.base import Figure, Trace, compact, number, text
 from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.figure import Figure, Trace, compact, number, text
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
-from topoviz.lattice import Lattice
-from topoviz.tables.wording import numbered_group
+from topoviz.geometry.lattice import Lattice
 
 _MOST_LINEAR_SPREAD = np.log(4)  # from the median to the top; beyond it the lesser hills look blank
 _KEY = {"raw peak": "○ raw peak", "mode": "● mode", "tentative": "◆ tentative"}

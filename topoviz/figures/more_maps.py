@@ -5,15 +5,15 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from topoviz import quality
+from topoviz._compute.sampling import sample_indices
 from topoviz.analysis import Analysis
 from topoviz.datasets import DATASETS
-from topoviz.figures.base import Figure, text
 from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.figure import Figure, text
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.net import MOST_ROWS, row_dots
 from topoviz.figures.palette import INK, PAPER, WARNING, group_colour, translucent
-from topoviz.maps.latent import LatentMap
-from topoviz.sampling import sample_indices
+from topoviz.maps.latent.latent_map import LatentMap
 from topoviz.synthetic import true_peaks
 
 _MOST_LABELS = 12  # the commonest get a colour each; the rest share grey

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from topoviz.figures.base import Figure, Trace, compact, figure, text
 from topoviz.figures.cells import neuron_points
+from topoviz.figures.figure import Figure, Trace, compact, figure, text
 from topoviz.figures.matrices import lines_through, marks_at
 from topoviz.figures.palette import ACCENT, INK, MUTED, group_colour, translucent
 from topoviz.figures.plane import Plane
-from topoviz.lattice import Lattice
-from topoviz.mixture import KernelMixture
+from topoviz.geometry.lattice import Lattice
+from topoviz.geometry.mixture import KernelMixture
 
 MOST_ROWS = 1500  # drawn in one figure; more would only hide each other
 _GRID = 56

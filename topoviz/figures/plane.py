@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from topoviz.parallel import single_threaded_blas
-from topoviz.principal import principal_axes
-from topoviz.sampling import sample_indices
+from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.principal import principal_axes
+from topoviz._compute.sampling import sample_indices
 from topoviz.tables import Preparation
 
 _MOST_CELLS = 10_000_000

@@ -8,7 +8,7 @@ from topoviz.density.peaks import summits
 from topoviz.figures import cells, matrices, net
 from topoviz.figures.film import Box, Strokes, View, dots, lines
 from topoviz.figures.palette import FAINT, INK, MUTED, WARNING, group_colour, shades, translucent
-from topoviz.lattice import Lattice
+from topoviz.geometry.lattice import Lattice
 
 _SHADES = 40
 _NOWHERE = np.full((1, 2), np.nan)

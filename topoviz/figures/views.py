@@ -6,8 +6,8 @@ import numpy as np
 
 from topoviz.analysis import Analysis
 from topoviz.figures import matrices, net
-from topoviz.figures.base import Figure, compact
 from topoviz.figures.curve import dataload_curve
+from topoviz.figures.figure import Figure, compact
 from topoviz.figures.plane import Plane, rows_to_draw
 
 _MOST_MARKED_ROWS = 600

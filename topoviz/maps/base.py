@@ -15,20 +15,20 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from topoviz.distances import nearest
+from topoviz._compute.distances import nearest
+from topoviz._compute.outliers import drawn_in
+from topoviz._compute.sampling import sample_rows
+from topoviz._compute.space import Space
+from topoviz._util.validation import checked_rows
 from topoviz.errors import InputError
-from topoviz.lattice import Lattice, suggest_shape
-from topoviz.maps import method_of
-from topoviz.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
-from topoviz.outliers import drawn_in
-from topoviz.sampling import sample_rows
-from topoviz.space import Space
+from topoviz.geometry.lattice import Lattice, suggest_shape
+from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
+from topoviz.maps.registry import method_of
 from topoviz.training import rules, udl
 from topoviz.training.history import History
 from topoviz.training.loop import Frame, Problem, State
 from topoviz.training.schedule import Plan, Schedule, Step, evenly
 from topoviz.training.trainer import Observer, Trainer
-from topoviz.validation import checked_rows
 
 STOPS = ("udl", "full", *rules.RULES)
 KERNELS = ("variable", "fixed")

@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logsumexp
 
-from topoviz.distances import map_blocks, nearest
-from topoviz.maps import row_weights
-from topoviz.maps.pulls import gather
-from topoviz.space import Space
+from topoviz._compute.distances import map_blocks, nearest
+from topoviz._compute.space import Space
+from topoviz.maps.latent import row_weights
+from topoviz.maps.latent.pulls import gather
 
 
 def harmonic_objective(X: np.ndarray, centres: np.ndarray, power: float = 2) -> float:

@@ -1,9 +1,9 @@
 """Bytes -> typed table -> matrix, and back to the user's units."""
 
 from topoviz.tables.choices import Choices
-from topoviz.tables.options import ReadOptions
 from topoviz.tables.preparation import Preparation, Prepared
-from topoviz.tables.reader import Reading, read_file, read_table
+from topoviz.tables.reading.options import ReadOptions
+from topoviz.tables.reading.reader import Reading, read_file, read_table
 from topoviz.tables.results import RESULT_COLUMNS, earlier_results, result_names
 from topoviz.tables.roles import ROLES, guess_roles
 from topoviz.tables.scaling import SCALINGS

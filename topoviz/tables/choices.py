@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from topoviz import limits
+from topoviz._util.wording import listed, quoted
 from topoviz.errors import InputError
 from topoviz.tables.roles import CATEGORY, EMPTY, ROLES, Guess, guess_label
 from topoviz.tables.scaling import SCALINGS
 from topoviz.tables.typed import is_numeric
-from topoviz.tables.wording import listed, quoted
 
 
 @dataclass(frozen=True)

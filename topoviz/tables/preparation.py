@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from topoviz import limits
+from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
 from topoviz.tables.choices import Choices, settle_roles
 from topoviz.tables.roles import ROLES, Guess, bands, guess_roles, varies
 from topoviz.tables.scaling import centre_and_spread, log_scale, log_units, undo_log_scale
 from topoviz.tables.typed import is_numeric
-from topoviz.tables.wording import count, listed, quoted
 
 _FARTHEST = 1e15  # spreads from the centre: a wild new value must still have a square in float32
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from topoviz.distances import nearest
-from topoviz.lattice import Lattice
-from topoviz.parallel import single_threaded_blas
-from topoviz.sampling import sample_rows
+from topoviz._compute.distances import nearest
+from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.sampling import sample_rows
+from topoviz.geometry.lattice import Lattice
 from topoviz.training.schedule import Step
 
 

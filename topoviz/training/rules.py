@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from topoviz.distances import nearest_rows
-from topoviz.mixture import KernelMixture, neighbour_radii, rows_covered
+from topoviz._compute.distances import nearest_rows
+from topoviz._compute.space import Space
+from topoviz.geometry.mixture import KernelMixture, neighbour_radii, rows_covered
 from topoviz.quality import assess
-from topoviz.space import Space
 from topoviz.training.loop import Problem, State
 from topoviz.training.schedule import Plan, Schedule, evenly
 from topoviz.training.trainer import Trainer

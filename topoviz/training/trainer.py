@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from topoviz.lattice import Lattice
-from topoviz.parallel import single_threaded_blas
-from topoviz.sampling import sample_rows
-from topoviz.space import Space
+from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.sampling import sample_rows
+from topoviz._compute.space import Space
+from topoviz.geometry.lattice import Lattice
 from topoviz.training.history import History, Run, equiprobable_sd
 from topoviz.training.loop import Epoch, Frame, Problem, State, run_epochs
 from topoviz.training.schedule import Plan, Schedule

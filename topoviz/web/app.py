@@ -8,8 +8,8 @@ from dash import Dash
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from topoviz._util.paths import ASSETS
 from topoviz.errors import InputError
-from topoviz.paths import ASSETS
 from topoviz.web import config, shell, transfers
 from topoviz.web.access import guards, headers, identity, pages
 from topoviz.web.failures import NotFound, explain

@@ -5,7 +5,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from topoviz.figures.base import CONFIG, Figure, message
+from topoviz.figures.figure import CONFIG, Figure, message
 
 Id = str | dict[str, Any]
 

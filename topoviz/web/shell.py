@@ -6,15 +6,18 @@ from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
 
-from topoviz.web import compare, explore, ids, learn
+from topoviz.web import ids
 from topoviz.web.components import notice
+from topoviz.web.pages.compare import compare_page
+from topoviz.web.pages.explore import explore_page
+from topoviz.web.pages.learn import learn_page
 from topoviz.web.runs import dialog as runs
 
 # Each page has `layout(query)` and `register(app)`.
 PAGES: dict[str, tuple[str, ModuleType]] = {
-    "": ("Explore", explore),
-    "learn": ("Learn", learn),
-    "compare": ("Compare", compare),
+    "": ("Explore", explore_page),
+    "learn": ("Learn", learn_page),
+    "compare": ("Compare", compare_page),
 }
 
 

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import topoviz.web.shell  # noqa: F401  (the pages, and with them every task)
 from topoviz.analysis import Analysis, Settings, analyse
 from topoviz.datasets import DATASETS
-from topoviz.maps import METHODS
+from topoviz.maps.registry import METHODS
 from topoviz.tables import read_file
 from topoviz.web.failures import explain
 

@@ -7,7 +7,7 @@ import secrets
 
 import flask
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.web import config
 from topoviz.web.storage.workspace import Workspace, digest
 

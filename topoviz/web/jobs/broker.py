@@ -10,7 +10,7 @@ from functools import cache
 
 from celery import Celery, signals
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.web import config
 from topoviz.web.jobs.worker import Worker
 from topoviz.web.storage import housekeeping

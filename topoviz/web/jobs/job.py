@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.failures import ASK_FOR_LESS, DISK_FULL, explain

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.web.failures import explain
 from topoviz.web.jobs import queue
 from topoviz.web.jobs.job import Job, read_record

@@ -8,7 +8,7 @@ import time
 
 from filelock import Timeout
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.web import config
 from topoviz.web.jobs.worker import Worker
 from topoviz.web.storage import housekeeping

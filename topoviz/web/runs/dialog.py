@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 from topoviz.errors import InputError
 from topoviz.web import ids
 from topoviz.web.components import panel
-from topoviz.web.explore.layout import run_for
+from topoviz.web.pages.explore.explore_page import run_for
 from topoviz.web.runs import alerts, listing
 from topoviz.web.shown import Stored
 from topoviz.web.storage import Workspace, current_workspace

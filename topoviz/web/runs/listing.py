@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import dcc, html
 
-from topoviz import files
-from topoviz.maps import METHODS
-from topoviz.tables.wording import count
+from topoviz._util import files
+from topoviz._util.wording import count
+from topoviz.maps.registry import METHODS
 from topoviz.web import config
 from topoviz.web.access import pages
 from topoviz.web.storage import Run, Upload, Workspace

@@ -15,7 +15,7 @@ from typing import Any
 import diskcache
 from dash import DiskcacheManager, ctx
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.jobs import Status, Task

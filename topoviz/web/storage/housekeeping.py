@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.failures import explain

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web.failures import NotFound
 

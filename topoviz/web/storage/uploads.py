@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web.storage import records
 

@@ -13,7 +13,7 @@ from typing import IO, Any, TypeVar
 import flask
 
 import topoviz
-from topoviz import files
+from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.failures import DISK_FULL

@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, State, dcc, get_relative_path, html, no_up
 
 from topoviz.errors import InputError
 from topoviz.figures.film import Film
-from topoviz.figures.timeline import timeline_film
+from topoviz.figures.timeline_film import timeline_film
 from topoviz.web import ids
 from topoviz.web.jobs.job import Job, Report, Task
 from topoviz.web.shown import Stored, shown_run

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from topoviz.analysis import Analysis, Settings
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
-from topoviz.web.data.draft import bundled
+from topoviz.web.pages.explore.data.draft import bundled
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.runs import Run
 

@@ -1,0 +1,102 @@
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics.pairwise import nan_euclidean_distances
+
+from topoviz._compute.distances import k_nearest, nearest, nearest_rows, squared_distances
+from topoviz._compute.parallel import in_pieces
+from topoviz._compute.space import Space
+
+
+@st.composite
+def searches(draw):
+    """Rows (perhaps with gaps), weights, and scikit-learn's squared distances between them."""
+    rng = np.random.default_rng(draw(st.integers(0, 1000)))
+    width = draw(st.integers(1, 70))
+    rows = rng.normal(size=(draw(st.integers(1, 70)), width)).astype(np.float32)
+    weights = rng.normal(size=(draw(st.integers(2, 70)), width)).astype(np.float32)
+    rows[:, 1:][rng.random((len(rows), width - 1)) < draw(st.sampled_from([0, 0.3]))] = np.nan
+    return rows, weights, nan_euclidean_distances(rows.astype(float), weights.astype(float), squared=True)
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-9)
+
+
+@given(searches())
+def test_table_of_distances(search):
+    rows, weights, expected = search
+    assert_close(squared_distances(rows, weights), expected)
+
+
+@given(searches())
+def test_two_nearest_neurons(search):
+    rows, weights, expected = search
+    neurons, squared = k_nearest(rows, weights, 2)
+    assert_close(squared, np.sort(expected)[:, :2])
+    assert_close(np.take_along_axis(expected, neurons, axis=1), squared)
+
+
+@given(searches(), st.integers(1, 9))
+def test_nearest_rows_of_each_neuron(search, k):
+    rows, weights, expected = search
+    found, squared = nearest_rows(rows, weights, k)
+    assert_close(np.sort(squared), np.sort(expected.T)[:, :k])
+    assert_close(np.take_along_axis(expected.T, found, axis=1), squared)
+    assert (squared[:, 0] == squared.max(axis=1)).all()
+
+
+@given(searches())
+def test_pruned_neurons_never_win(search):
+    rows, weights, expected = search
+    alive = np.arange(len(weights)) % 3 == 1
+    neurons, squared = nearest(rows, weights, alive)
+    assert alive[neurons].all()
+    assert_close(squared, expected[:, alive].min(axis=1))
+
+
+def test_the_first_of_equal_neurons_wins():
+    weights = np.ones((70, 2))
+    weights[[21, 37, 69]] = 0
+    assert nearest(np.zeros((1, 2)), weights)[0].tolist() == [21]
+
+
+def test_a_gap_is_matched_on_the_other_values():
+    assert nearest(np.array([[np.nan, 9]]), np.array([[0, 0], [10, 10]]))[0].tolist() == [1]
+
+
+@pytest.mark.parametrize("outlier", [1e9 + 3, 1e15, 1e300])
+def test_large_offsets_and_far_outliers_lose_no_precision(outlier):
+    X = np.array([[1e9], [1e9 + 1], [1e9 + 2], [outlier]])
+    rows = Space.of(X).encode(X)
+    assert nearest(rows, rows)[0].tolist() == [0, 1, 2, 3]
+
+
+def test_constant_columns_leave_the_space_and_come_back():
+    X = np.column_stack([np.full(7, 0.1), np.arange(7.0)])
+    space = Space.of(X)
+    assert space.encode(X).shape == (7, 1)
+    np.testing.assert_allclose(space.decode(space.encode(X)), X, atol=1e-6)
+
+
+def large_search():
+    rng = np.random.default_rng(0)
+    return nearest(rng.normal(size=(5000, 20)), rng.normal(size=(400, 20)))[0].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_search_works_from_many_threads_and_after_a_fork():
+    expected = large_search()
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda _: large_search(), range(8))) == [expected] * 8
+    method = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
+    with multiprocessing.get_context(method).Pool(1) as child:
+        assert child.apply_async(large_search).get(60) == expected
+
+
+def test_nested_pieces_finish_in_order():
+    assert in_pieces(lambda start, _: sum(in_pieces(lambda a, b: b - a, start, 2)), 9, 1) == list(range(9))

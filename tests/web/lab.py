@@ -1,0 +1,146 @@
+"""A whole lab server on loopback: gunicorn and, if asked, Redis and two Celery workers."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import requests
+from dash.testing.wait import until
+
+from tests.web.visitor import Visitor
+
+PATIENCE = 120  # seconds: a first run compiles the kernels
+CHECKOUT = Path(__file__).parents[2]
+TOKEN = "the-lab's-token"
+
+
+def ended(job):
+    until(lambda: not job.status().active, PATIENCE, poll=0.02)
+    return job.status()
+
+
+def started(job):
+    """Start a `hold` job, and return its process id once it runs."""
+    job.start()
+    return until(job.progress, PATIENCE, poll=0.02)["pid"]
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def session():
+    client = requests.Session()
+    client.trust_env = False  # never through a proxy
+    return client
+
+
+class Lab:
+    def __init__(self, folder, celery=False, **settings):
+        self.folder, self.home, self.port = Path(folder), Path(folder, "home"), free_port()
+        self.address = f"http://127.0.0.1:{self.port}"
+        self.settings = {"HOME": self.home, "TOKEN": TOKEN} | settings
+        self.commands = {
+            "web": [sys.executable, "-m", "gunicorn", "-b", f"127.0.0.1:{self.port}", "app:server"]
+        }
+        if celery:
+            port = free_port()
+            self.settings["BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
+            redis = [
+                "redis-server",
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                str(port),
+                "--save",
+                "",
+                "--dir",
+                folder,
+            ]
+            worker = [sys.executable, "-c", "from topoviz.cli import main; main()", "worker"]
+            self.commands |= {"redis": redis, "worker 1": worker, "worker 2": worker}
+        self.services, self._groups = {}, set()
+
+    def __enter__(self):
+        try:
+            for name in self.commands:
+                self.start(name)
+            until(lambda: is_listening(self.port), PATIENCE)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        for service in self.services.values():
+            service.wait()
+
+    def start(self, name):
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("TOPOVIZ_")}
+        own = {f"TOPOVIZ_{key}": str(value) for key, value in self.settings.items()}
+        with (self.folder / "log").open("a") as log:
+            self.services[name] = subprocess.Popen(
+                self.commands[name],
+                cwd=CHECKOUT,
+                env=inherited | own | {"PYTHONPATH": str(CHECKOUT)},
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+        self._groups.add(self.services[name].pid)
+
+    def stop(self, name, how=signal.SIGTERM):
+        self.services[name].send_signal(how)
+        return self.services[name].wait(PATIENCE)
+
+    def processes(self):
+        """Everything that this lab started, orphans included, known by its process group."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(ProcessLookupError):
+                if os.getpgid(process.pid) in self._groups and not is_gone(process.pid):
+                    found.append(process)
+        return found
+
+    def wait_until_warm(self):
+        """Until every worker has a process ready for a job, and a run has gone through."""
+        workers = sum(name.startswith("worker") for name in self.services) or 1
+
+        def ready():
+            with suppress(psutil.NoSuchProcess):
+                return sum("forkserver" in " ".join(each.parent().cmdline()) for each in self.processes())
+
+        until(lambda: (ready() or 0) >= workers, PATIENCE)
+        person = self.visitor()
+        person.show(list(person.follow(person.train()))[-1])
+
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def visitor(self, address=None):
+        """A new person, signed in and on the main page."""
+        person = Visitor(session(), address or self.address)
+        person.request("post", "/", data={"token": TOKEN})
+        person.open()
+        return person

@@ -1,0 +1,54 @@
+import pytest
+
+from tests.web.conftest import use_home
+from tests.web.visitor import Visitor
+from topoviz._util import files
+from topoviz.web import config
+from topoviz.web.app import create_app
+from topoviz.web.jobs import backend
+from topoviz.web.jobs.job import read_record
+from topoviz.web.pages.learn.learn_page import LESSONS
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """No worker is started, so jobs stay in the queue to be counted."""
+    use_home(monkeypatch, tmp_path)
+    monkeypatch.setattr(backend, "wake", lambda: None)
+    return create_app().server
+
+
+def visit(server, path, query=""):
+    person = Visitor(server.test_client())
+    person.open(query)
+    person.set("url", "pathname", path)
+    return person
+
+
+def jobs_of(owners):
+    return list(config.home().glob(f"{owners}/jobs/*"))
+
+
+def test_thirty_people_start_each_lesson_once(server):
+    for _ in range(30):
+        visit(server, "/learn", "?lesson=overfitting&seed=4")
+    assert len(jobs_of("common")) == len(LESSONS) + 1
+    assert not jobs_of("workspaces/*")
+
+
+def test_a_link_opened_twice_is_one_run(server):
+    for _ in range(2):
+        visit(server, "/", "?data=iris&seed=4")
+    assert len(files.names(config.home() / "common" / "runs")) == 1
+
+
+def test_a_drawing_stays_in_its_makers_workspace_and_can_be_cancelled(server):
+    person = visit(server, "/learn", "?points=own")
+    shared = jobs_of("common")
+    person.set("lesson-drawing", "data", [[123, 456]] * 20)
+    assert jobs_of("common") == shared
+    assert [[123, 456]] * 20 in [read_record(job)["args"][0]["drawing"] for job in jobs_of("workspaces/*")]
+    person.set("lesson-cancel", "n_clicks", 1)
+    assert "Cancelled" in person.text("lesson-status")
+    person.set("lesson-retry", "n_clicks", 1)
+    assert "Cancelled" not in person.text("lesson-status")

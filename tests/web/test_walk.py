@@ -1,0 +1,181 @@
+"""Every route and every callback, with an owner's real ids, as a stranger and as another user.
+
+Both lists come from the application, so a new route or callback is walked without being added here.
+"""
+
+import json
+import re
+
+import pytest
+
+from tests.web import tasks
+from tests.web.conftest import use_home
+from tests.web.visitor import Visitor, two_groups
+from topoviz._util import files
+from topoviz.export import FILES
+from topoviz.web import config, shell
+from topoviz.web.access import identity
+from topoviz.web.app import create_app
+from topoviz.web.jobs import backend, process, queue
+from topoviz.web.jobs.job import read_record
+from topoviz.web.storage import Workspace
+from topoviz.web.transfers import download_url
+
+SECRET = "confidential"  # in the owner's column names, run name, file name and job output
+ACTIONS = ["rename", "share", "unshare", "cancel", "delete", "delete-upload", "clear"]
+
+
+def signed_in(server):
+    person = Visitor(server.test_client())
+    person.request("get", "/?token=token")
+    person.open()
+    return person
+
+
+def serve_queue():
+    post = queue.Post()
+    while claimed := post.claim():
+        process.run(claimed[1], claimed[0].name)
+    post.leave()
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        use_home(patch, tmp_path_factory.mktemp("home"), TOKEN="token")
+        patch.setattr(backend, "wake", lambda: None)
+        patch.setattr(process, "_job", None)
+        yield Scene()
+
+
+class Scene:
+    """An owner who has trained, and has then used every control on every page and tab."""
+
+    def __init__(self):
+        self.server = create_app().server
+        self.owner = signed_in(self.server)
+        self.owner.upload(f"{SECRET}.csv", two_groups(80, SECRET))
+        self.run_id = self.owner.train(map_rows="4", map_columns="4")
+        self.workspace = Workspace(*files.names(config.home() / "workspaces"))
+        self.upload_id = self.workspace.uploads()[0].id
+        self.job = self.workspace.run(self.run_id).job(tasks.write, SECRET)
+        self.job.start()
+        serve_queue()
+        self.requests = self._use_everything()
+        self.waiting = self.workspace.new_run(SECRET, {}, {})
+        self.waiting.start(tasks.write)
+
+    def _use_everything(self):
+        owner, sent = self.owner, []
+        owner.open(f"?run={self.run_id}")
+        for path in shell.PAGES:
+            owner.set("url", "pathname", f"/{path}")
+        for tab in owner.props["tabs"]["options"]:
+            owner.set("tabs", "value", tab)
+        for store in ("data-upload", "apply-rows"):
+            owner.props[store]["data"] = {"id": self.upload_id, "name": "file"}
+        owner.props["followed-run"]["data"] = self.run_id
+        owner.props["selection"]["data"] = {"neurons": [0, 1], "row": 0}
+        owner.set("data-dialog", "hidden", False)
+        for _ in range(2):  # the first round fills the stores that the second reads
+            for callback in owner.callbacks:
+                for id, prop in list(owner.triggers(callback)):
+                    if prop in ("n_clicks", "n_intervals"):
+                        owner.props.setdefault(id, {})[prop] = 1
+                    payload = owner.payload(callback, f"{id}.{prop}")
+                    shown = {name: dict(owner.props[name]) for name in ("shown-run", "followed-run")}
+                    sent.append((payload, owner.send(payload)))
+                    owner.props |= shown
+        return sent
+
+    def routes(self):
+        job_run, job_id = self.job.folder.name.split("-")
+        values = {"run_id": job_run, "job_id": job_id, "filename": "base.css", "path": "learn"}
+        for rule in self.server.url_map.iter_rules():
+            for file in [*FILES, "note.txt"] if "file" in rule.arguments else [""]:
+                path = re.sub(r"<(?:\w+:)?(\w+)>", lambda m, f=file: values.get(m[1], f or "x"), rule.rule)
+                for method in sorted(rule.methods):
+                    yield method, f"{path}?run={self.run_id}&key={self.workspace.id}"
+
+    def stored(self):
+        return {path: path.read_bytes() for path in self.workspace.folder.rglob("*") if path.is_file()}
+
+
+def without_secret(payload):
+    """A stranger may have the ids, but a request that carried the secret would prove nothing."""
+    return json.loads(json.dumps(payload).replace(SECRET, "guess"))
+
+
+def test_the_walk_reaches_the_owners_data(scene):
+    assert {payload["output"] for payload, _ in scene.requests} == {
+        c["output"] for c in scene.owner.callbacks
+    }
+    telling = {
+        payload["output"]
+        for payload, _ in scene.requests
+        if SECRET in scene.owner.client.post(scene.owner.endpoint, json=without_secret(payload)).text
+    }
+    assert len(telling) >= 10
+    pages = [scene.owner.request("get", path).data for method, path in scene.routes() if method == "GET"]
+    assert sum(SECRET.encode() in page for page in pages) >= 3
+
+
+def test_a_stranger_gets_only_the_sign_in_page_and_the_health_check(scene):
+    stranger = scene.server.test_client()
+    for method, path in scene.routes():
+        expected = 200 if path.startswith("/healthz") else 401
+        assert stranger.open(path, method=method).status_code == expected, path
+    for payload, _ in scene.requests:
+        assert stranger.post(scene.owner.endpoint, json=payload).status_code == 401
+
+
+def test_another_user_reads_and_changes_nothing(scene):
+    before, line, other = scene.stored(), queue.waiting(), signed_in(scene.server)
+    other.endpoint = scene.owner.endpoint
+    for payload, _ in scene.requests:
+        for run_id in (scene.run_id, scene.waiting.id):
+            replayed = json.loads(json.dumps(without_secret(payload)).replace(scene.run_id, run_id))
+            assert SECRET not in other.send(replayed).text, payload["output"]
+    for action in ACTIONS:
+        for item in (scene.run_id, scene.waiting.id, scene.upload_id):
+            other.set("runs-action", "data", {"action": action, "item": item, "name": "Taken"})
+    for method, path in scene.routes():
+        if not path.startswith("/sign-out"):
+            assert SECRET.encode() not in other.client.open(path, method=method).data, path
+
+    assert scene.stored() == before
+    assert set(line) <= set(queue.waiting())
+    for job in (config.home() / "workspaces").glob("*/**/job.json"):
+        assert read_record(job.parent)["workspace"] == job.relative_to(config.home()).parts[1]
+
+
+def test_an_owners_job_handle_is_no_use_to_another_user(scene):
+    callback = next(each for each in scene.owner.callbacks if each["background"])
+    scene.owner.props["followed-run"]["data"] = scene.waiting.id
+    payload = scene.owner.payload(callback, "followed-run.data")
+    handles = scene.owner.send(payload).json
+    other = signed_in(scene.server)
+    other.endpoint = scene.owner.endpoint
+    query = "&cacheKey={cacheKey}&job={job}&oldJob={job}&cancelJob={job}".format(**handles)
+    assert "not yours" in other.send(payload, query).text
+    assert "queued" in scene.owner.send(payload, query).text
+
+
+def test_a_share_opens_for_another_user_until_it_is_taken_back(scene):
+    run, other = scene.workspace.run(scene.run_id), signed_in(scene.server)
+    share = run.share()
+    other.open(f"?run={share}")
+    other.show({"run": share, "revision": run.revision})
+    assert "80 rows" in other.text("headline")
+    with other.client.session_transaction() as session:
+        viewer = Workspace(identity.workspace_of_key(session["key"]))
+    job = viewer.run(share).job(tasks.write, SECRET)
+    job.start()
+    for ticket in queue.waiting():
+        if ticket.person != viewer.id:
+            queue.withdraw(ticket.name)
+    serve_queue()
+    paths = [f"/export/{share}/rows.csv", download_url(job, "note.txt", "note.txt")]
+    assert [SECRET in other.request("get", path).text for path in paths] == [True, True]
+    run.unshare()
+    assert [other.request("get", path).status_code for path in paths] == [404, 404]

@@ -1,0 +1,1 @@
+"""Fast arithmetic on rows: vector kernels, threads, distances, samples and principal axes."""

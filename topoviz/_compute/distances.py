@@ -1,0 +1,275 @@
+"""The only nearest-neuron search.
+
+Rows and weights are in the working space (`Space.encode`). Distances are summed from differences,
+so there is no cancellation, and a row's result never depends on the rows passed with it. A row with
+gaps is matched on the values it has, and its squared distance is scaled up to the full width.
+Neurons that aren't `alive` are infinitely far away.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from topoviz._compute import simd
+from topoviz._compute.parallel import THREADS, in_pieces, piece_size, single_threaded_blas
+from topoviz._compute.simd import LANES, inline, kernel, load, minimum, multiply_add, splat, store
+
+T = TypeVar("T")
+
+TILE = 2 * LANES  # neurons whose sums are held in registers together
+_STRIP = 16  # rows that pass over a tile while it is in the cache
+_BLOCK_CELLS = 200_000  # distances handed to NumPy at a time: a block fits the second-level cache
+_FAR = 1e30  # its square is infinite in float32
+
+
+def to_tiles(weights: np.ndarray, alive: np.ndarray | None = None, fill: float = _FAR) -> np.ndarray:
+    """(neurons, d) -> (tiles, d, TILE), the layout that the kernels read. Spare places hold `fill`."""
+    tiles = simd.aligned((-(-len(weights) // TILE), weights.shape[1], TILE))
+    present = np.ones(len(weights), bool) if alive is None else np.array(alive, bool)
+    weights = _packed(weights)
+
+    def copy(start: int, stop: int) -> None:
+        _fill_tiles(weights[start * TILE :], present[start * TILE :], np.float32(fill), tiles[start:stop])
+
+    in_pieces(copy, len(tiles), piece_size(len(tiles), 30 * tiles[0].size))
+    return tiles
+
+
+def from_tiles(tiles: np.ndarray, n_neurons: int) -> np.ndarray:
+    """The reverse of `to_tiles`."""
+    return np.ascontiguousarray(tiles.transpose(0, 2, 1).reshape(-1, tiles.shape[1])[:n_neurons])
+
+
+def nearest(
+    rows: np.ndarray, weights: np.ndarray, alive: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest neuron (the first, in a tie) and its squared distance: both (n,)."""
+    neurons, squared = k_nearest(rows, weights, 1, alive)
+    return neurons[:, 0], squared[:, 0]
+
+
+def k_nearest(
+    rows: np.ndarray, weights: np.ndarray, k: int, alive: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's k nearest neurons and their squared distances, nearest first: both (n, k). For small k."""
+    rows, tiles = _packed(rows, weights), to_tiles(weights, alive)
+    neurons, squared = np.empty((len(rows), k), np.intp), np.empty((len(rows), k), np.float32)
+
+    def search(start: int, stop: int) -> None:
+        _k_nearest(rows[start:stop], tiles, _strip_for(tiles), neurons[start:stop], squared[start:stop])
+
+    in_pieces(search, len(rows), piece_size(len(rows), tiles.size, _STRIP))
+    return neurons, squared
+
+
+def nearest_rows(rows: np.ndarray, weights: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each neuron's k nearest rows and their squared distances: both (neurons, k).
+
+    The furthest of them comes first; the rest are in no order.
+    """
+    rows, tiles = _packed(rows, weights), to_tiles(weights)
+    shape = (len(tiles) * TILE, min(k, len(rows)))
+    found, squared = np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32)
+    # Rows sorted by a column would displace each other all the way, so the strips are shuffled.
+    starts = np.random.default_rng(0).permutation(np.arange(0, len(rows), _STRIP))
+
+    def search(start: int, stop: int) -> None:
+        part, own = tiles[start:stop], slice(start * TILE, stop * TILE)
+        _nearest_rows(rows, starts, part, _strip_for(part), found[own], squared[own])
+
+    in_pieces(search, len(tiles), -(-len(tiles) // THREADS))
+    return found[: len(weights)], squared[: len(weights)]
+
+
+def map_blocks(
+    work: Callable[[slice, np.ndarray], T],
+    rows: np.ndarray,
+    weights: np.ndarray,
+    alive: np.ndarray | None = None,
+) -> list[T]:
+    """`work(span, squared)` for each block of rows, on all cores, with the results in order.
+
+    `squared` is the (block, neurons) float32 table for `rows[span]`, and `work` may overwrite it.
+    The blocks are the same on any machine, so sums over them are too.
+    """
+    rows, tiles = _packed(rows, weights), to_tiles(weights, alive)
+
+    def work_on_block(start: int, stop: int) -> T:
+        squared = np.empty((stop - start, len(weights)), np.float32)
+        _table(rows[start:stop], tiles, _strip_for(tiles), squared)
+        return work(slice(start, stop), squared)
+
+    with single_threaded_blas():
+        return in_pieces(work_on_block, len(rows), max(_BLOCK_CELLS // len(weights) // _STRIP, 1) * _STRIP)
+
+
+def squared_distances(rows: np.ndarray, weights: np.ndarray, alive: np.ndarray | None = None) -> np.ndarray:
+    """The whole (rows, neurons) table. Only for a bounded number of rows."""
+    table = np.empty((len(rows), len(weights)), np.float32)
+    map_blocks(table.__setitem__, rows, weights, alive)
+    return table
+
+
+def _packed(points: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+    if like is not None and points.shape[1] != like.shape[1]:
+        raise ValueError(f"Rows have {points.shape[1]} columns, but weights have {like.shape[1]}.")
+    # Writable too, or numba would compile each kernel again for read-only arrays.
+    return np.require(points, np.float32, ["C", "W", "E"])
+
+
+def _strip_for(tiles: np.ndarray) -> np.ndarray:
+    return simd.aligned((_STRIP, len(tiles) * TILE))
+
+
+@kernel
+def _fill_tiles(weights: np.ndarray, present: np.ndarray, fill: np.float32, tiles: np.ndarray) -> None:
+    width = weights.shape[1]
+    for tile in range(len(tiles)):
+        for start in range(0, width, 64):  # in blocks, so that the writes stay in the cache
+            for place in range(TILE):
+                neuron = tile * TILE + place
+                there = neuron < len(weights) and present[neuron]
+                for column in range(start, min(start + 64, width)):
+                    tiles[tile, column, place] = weights[neuron, column] if there else fill
+
+
+@inline
+def _add_squares(sums: Any, value: float, left: Any, right: Any, gaps: bool) -> Any:
+    left, right = splat(value) - left, splat(value) - right
+    if gaps:
+        left, right = simd.nan_to_zero(left), simd.nan_to_zero(right)
+    return multiply_add(left, left, sums[0]), multiply_add(right, right, sums[1])
+
+
+@inline
+def store_pair(array: np.ndarray, offset: int, pair: Any) -> None:
+    """Store one tile's two vectors."""
+    store(array, offset, pair[0])
+    store(array, offset + LANES, pair[1])
+
+
+@inline
+def _sum_squares(rows: np.ndarray, start: int, tiles: np.ndarray, strip: np.ndarray, gaps: bool) -> None:
+    """Four rows against one tile at a time: eight running sums, which keeps the processor's adders full."""
+    width, last, stride = rows.shape[1], len(rows) - 1, strip.shape[1]
+    for tile in range(len(tiles)):
+        for i in range(0, min(_STRIP, len(rows) - start), 4):
+            row = start + i
+            a, b, c, d = (
+                rows[row],
+                rows[min(row + 1, last)],
+                rows[min(row + 2, last)],
+                rows[min(row + 3, last)],
+            )
+            sum_a = sum_b = sum_c = sum_d = (splat(0.0), splat(0.0))
+            for column in range(width):
+                at = (tile * width + column) * TILE
+                left, right = load(tiles, at), load(tiles, at + LANES)
+                sum_a = _add_squares(sum_a, a[column], left, right, gaps)
+                sum_b = _add_squares(sum_b, b[column], left, right, gaps)
+                sum_c = _add_squares(sum_c, c[column], left, right, gaps)
+                sum_d = _add_squares(sum_d, d[column], left, right, gaps)
+            at = i * stride + tile * TILE
+            store_pair(strip, at, sum_a)
+            store_pair(strip, at + stride, sum_b)
+            store_pair(strip, at + 2 * stride, sum_c)
+            store_pair(strip, at + 3 * stride, sum_d)
+
+
+@inline
+def _count_gaps(values: np.ndarray) -> int:
+    gaps = 0
+    for i in range(len(values)):
+        gaps += np.isnan(values[i])
+    return gaps
+
+
+@kernel
+def _fill_strip(rows: np.ndarray, start: int, tiles: np.ndarray, strip: np.ndarray) -> int:
+    """Squared distances from the rows at `start` into `strip`. Returns how many rows it holds."""
+    count, width = min(_STRIP, len(rows) - start), rows.shape[1]
+    if not _count_gaps(rows[start : start + count].ravel()):
+        _sum_squares(rows, start, tiles, strip, False)
+        return count
+    _sum_squares(rows, start, tiles, strip, True)
+    for i in range(count):
+        to_full_width = np.float32(width / max(width - _count_gaps(rows[start + i]), 1))
+        for neuron in range(strip.shape[1]):
+            strip[i, neuron] *= to_full_width
+    return count
+
+
+@inline
+def first_minimum(values: np.ndarray, start: int, count: int) -> tuple[int, float]:
+    """Where the least of `count` values (whole tiles) from flat offset `start` lies, and its value."""
+    least_left = least_right = splat(np.inf)
+    at_left = at_right = tile = splat(0.0)
+    for offset in range(start, start + count, TILE):
+        left, right = load(values, offset), load(values, offset + LANES)
+        at_left = simd.where_less(left, least_left, tile, at_left)
+        at_right = simd.where_less(right, least_right, tile, at_right)
+        least_left, least_right = minimum(left, least_left), minimum(right, least_right)
+        tile = tile + splat(TILE)
+    least = simd.smallest_lane(minimum(least_left, least_right))
+    at_left = simd.where_less(splat(least), least_left, splat(np.inf), at_left)
+    at_right = simd.where_less(splat(least), least_right, splat(np.inf), at_right + splat(LANES))
+    return int(simd.smallest_lane(minimum(at_left, at_right) + simd.lane_numbers())), least
+
+
+@kernel
+def _k_nearest(
+    rows: np.ndarray, tiles: np.ndarray, strip: np.ndarray, neurons: np.ndarray, squared: np.ndarray
+) -> None:
+    stride = strip.shape[1]
+    for start in range(0, len(rows), _STRIP):
+        count = _fill_strip(rows, start, tiles, strip)
+        for rank in range(neurons.shape[1]):
+            for i in range(count):
+                neuron, least = first_minimum(strip, i * stride, stride)
+                neurons[start + i, rank], squared[start + i, rank] = neuron, least
+                strip[i, neuron] = np.inf
+
+
+@kernel
+def _table(rows: np.ndarray, tiles: np.ndarray, strip: np.ndarray, squared: np.ndarray) -> None:
+    for start in range(0, len(rows), _STRIP):
+        for i in range(_fill_strip(rows, start, tiles, strip)):
+            for neuron in range(squared.shape[1]):
+                squared[start + i, neuron] = strip[i, neuron]
+
+
+@inline
+def _replace_furthest(found: np.ndarray, squared: np.ndarray, heap: int, row: int, value: float) -> None:
+    """Put a row in place of the root of one neuron's max-heap, and sift it down."""
+    size, at = squared.shape[1], 0
+    while 2 * at + 1 < size:
+        left = 2 * at + 1
+        child = left + int(squared[heap, min(left + 1, size - 1)] > squared[heap, left])
+        if squared[heap, child] <= value:
+            break
+        found[heap, at], squared[heap, at] = found[heap, child], squared[heap, child]
+        at = child
+    found[heap, at], squared[heap, at] = row, value
+
+
+@kernel
+def _nearest_rows(
+    rows: np.ndarray,
+    starts: np.ndarray,
+    tiles: np.ndarray,
+    strip: np.ndarray,
+    found: np.ndarray,
+    squared: np.ndarray,
+) -> None:
+    stride = strip.shape[1]
+    furthest = np.full(stride, np.inf, np.float32)
+    for start in starts:
+        for i in range(_fill_strip(rows, start, tiles, strip)):
+            for first in range(0, stride, LANES):
+                closer = simd.lanes_less(load(strip, i * stride + first), load(furthest, first))
+                while closer:
+                    neuron = first + simd.trailing_zeros(closer)
+                    closer &= closer - 1
+                    _replace_furthest(found, squared, neuron, start + i, strip[i, neuron])
+                    furthest[neuron] = squared[neuron, 0]

@@ -1,0 +1,47 @@
+"""The leading principal axes of a table, quickly and in spite of gaps and far outliers."""
+
+import numpy as np
+
+from topoviz._compute.sampling import sample_rows
+
+_SAMPLE_ROWS = 2000
+_SPARE_AXES = 6
+_ITERATIONS = 4
+
+
+def principal_axes(rows: np.ndarray, count: int = 2, seed: int = 0) -> tuple[np.ndarray, ...]:
+    """The mean (d,), unit axes (count, d) and the SD along each (count,), widest first.
+
+    Axes beyond the table's width are zero. Gaps count as the column's mean. Found by subspace
+    iteration, which is exact up to 8 columns and close enough to start a map beyond.
+    """
+    mean, centred = _centred(sample_rows(rows, _SAMPLE_ROWS, seed))
+    width = centred.shape[1]
+    basis = np.random.default_rng(seed).standard_normal((width, min(count + _SPARE_AXES, width)))
+    for _ in range(_ITERATIONS):
+        basis = np.linalg.qr(centred.T @ (centred @ basis.astype(centred.dtype)))[0]
+    scores = (centred @ basis).astype(np.float64)
+    variances, turn = np.linalg.eigh(scores.T @ scores / len(scores))
+    found = (basis @ turn).T[::-1][:count]
+    axes, spreads = np.zeros((count, width)), np.zeros(count)
+    # An axis has no sign of its own. A fixed rule keeps the map from flipping between runs.
+    axes[: len(found)] = found * np.sign(found @ np.linspace(1, 2, width) + 1e-12)[:, None]
+    spreads[: len(found)] = np.sqrt(np.maximum(variances[::-1][:count], 0))
+    return mean, axes, spreads
+
+
+def _centred(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the rows less it, with those far beyond the rest left out."""
+    present = ~np.isnan(rows)
+    complete = present.all()
+    filled = rows if complete else np.where(present, rows, 0)
+    mean = np.ones(len(rows), rows.dtype) @ filled / (len(rows) if complete else present.sum(axis=0).clip(1))
+    centred = filled - mean.astype(rows.dtype)
+    if not complete:
+        centred *= present
+    squared = np.einsum("ij,ij->i", centred, centred)
+    near = squared <= 100 * np.quantile(squared, 0.9)
+    # Rows that differ from a great many equal ones are all the spread there is.
+    if near.all() or not np.ptp(squared[near]):
+        return mean, centred
+    return _centred(rows[near])

@@ -1,0 +1,1 @@
+"""Small helpers that know nothing of maps: atomic files, paths, input checks and wording."""

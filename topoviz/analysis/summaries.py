@@ -1,0 +1,155 @@
+"""Summaries of the table's columns by group and by neuron. Their cost is bounded at any size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from topoviz._compute.sampling import sample_rows
+
+if TYPE_CHECKING:
+    from topoviz.analysis.result import Analysis
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_MOST_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 10_000, 500
+_CELLS_FOR_ALL_GROUPS = 20_000_000
+_MOST_CANDIDATES = 40
+MOST_LEVELS = 12
+
+
+def sample_size(analysis: Analysis) -> int:
+    """The most rows that any set of rows is summarised from. Wide tables and many groups get fewer."""
+    each = _CELLS_FOR_ALL_GROUPS // (len(analysis.group_names) * max(analysis.matrix.shape[1], 100))
+    return int(np.clip(round(each, -2), _FEWEST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS))
+
+
+def sampled(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
+    return sample_rows(rows, sample_size(analysis))
+
+
+def values_of(analysis: Analysis, columns: Sequence[str], rows: np.ndarray) -> pd.DataFrame:
+    """Column by column, since choosing the columns first would copy all their rows."""
+    positions = analysis.rows.index[rows]
+    return pd.DataFrame({name: analysis.table[name].values.take(positions) for name in columns}, copy=False)
+
+
+def variance_explained(values: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:
+    """The share of each feature's variance that lies between the groups."""
+    present = ~np.isnan(values)
+    member = (groups == np.arange(n_groups)[:, None]).astype(values.dtype)
+    counts = member @ present
+    centre = np.sum(values, axis=0, where=present) / counts.sum(axis=0).clip(1)
+    centred = np.where(present, values - centre, 0)
+    offsets = member @ centred / counts.clip(1)
+    total = np.einsum("ij,ij->j", centred, centred)
+    return (counts * offsets**2).sum(axis=0) / np.where(total > 0, total, 1)
+
+
+def candidates(analysis: Analysis, apart: np.ndarray) -> list[str]:
+    """The columns worth a closer look: the trained ones that lie furthest `apart`, and those only shown."""
+    shown = [name for name in analysis.preparation.columns("show") if name != analysis.preparation.label]
+    return [*_by_column(analysis, apart).index[:_MOST_CANDIDATES], *shown[:_MOST_CANDIDATES]]
+
+
+def _by_column(analysis: Analysis, scores: np.ndarray) -> pd.Series:
+    """A score for each feature -> one for each trained column, highest first. A category takes its best."""
+    numbers, levels = analysis.preparation.numbers, analysis.preparation.levels
+    starts = np.cumsum([0, *[1] * len(numbers), *map(len, levels.values())])[:-1]
+    best = pd.Series(np.maximum.reduceat(scores, starts), [*numbers, *levels])
+    return best.sort_values(ascending=False, kind="stable")
+
+
+def separation(analysis: Analysis) -> pd.Series:
+    rows = sampled(analysis, np.arange(len(analysis.rows)))
+    apart = variance_explained(analysis.matrix[rows], analysis.rows.group[rows], len(analysis.group_names))
+    return _by_column(analysis, apart)
+
+
+def group_quantiles(analysis: Analysis, columns: Sequence[str]) -> np.ndarray:
+    """(groups, columns, `QUANTILES`) of numeric columns; NaN where a group has no value."""
+    found = np.full((len(analysis.group_names), len(columns), len(QUANTILES)), np.nan)
+    for group in range(len(found)):
+        rows = sampled(analysis, analysis.group_rows(group))
+        values = values_of(analysis, columns, rows).to_numpy(float)
+        for position, column in enumerate(values.T):
+            if len(known := column[np.isfinite(column)]):
+                found[group, position] = np.quantile(known, QUANTILES)
+    return found
+
+
+def neuron_means(analysis: Analysis, column: str) -> np.ndarray:
+    """The mean of a numeric column over each neuron's rows; NaN where it has none."""
+    values = analysis.column(column).to_numpy(float)
+    known, size = np.isfinite(values), analysis.lattice.size
+    neurons = analysis.rows.neuron[known]
+    counts = np.bincount(neurons, minlength=size)
+    return np.bincount(neurons, values[known], size) / np.where(counts, counts, np.nan)
+
+
+def is_category(analysis: Analysis, column: str) -> bool:
+    """Text, or a label that is coded in a few numbers."""
+    values = analysis.table[column]
+    return values.dtype.kind not in "iuf" or (column == analysis.preparation.label and values.nunique() <= 30)
+
+
+def level_counts(column: pd.Series, owners: np.ndarray, n_owners: int) -> tuple[list[str], np.ndarray]:
+    """Rows counted by owner (a group or a neuron) and level. Rare levels and gaps get a level each."""
+    codes, values = pd.factorize(column, sort=True)
+    totals = np.bincount(codes[codes >= 0], minlength=len(values))
+    kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_LEVELS - (len(values) > MOST_LEVELS)])
+    place = np.full(len(values) + 1, len(kept))
+    place[kept], place[-1] = np.arange(len(kept)), len(kept) + 1
+    width = len(kept) + 2
+    cells = owners.astype(np.int64) * width + place[codes]
+    counts = np.bincount(cells, minlength=n_owners * width).reshape(-1, width)
+    levels = np.array([*(cell_text(values[code]) for code in kept), "(others)", "(missing)"], object)
+    used = counts.any(axis=0)
+    return levels[used].tolist(), counts[:, used]
+
+
+@dataclass(frozen=True, eq=False)
+class Crosstab:
+    levels: list[str]
+    counts: np.ndarray  # (groups, levels), over all rows
+    agreement: float  # the adjusted Rand index, over the rows that have a value
+    purity: float  # the share of those rows that carry the commonest value of their group
+
+
+def crosstab(analysis: Analysis, column: str) -> Crosstab:
+    """The groups against a column's values."""
+    values, groups = analysis.column(column), analysis.rows.group.astype(np.int64)
+    codes = pd.factorize(values)[0]
+    known = codes >= 0
+    n_groups = len(analysis.group_names)
+    pairs = pd.Series(codes[known] * n_groups + groups[known]).value_counts()
+    commonest = pairs.groupby(pairs.index % n_groups).max().sum()
+    agreement = _adjusted_rand(pairs.to_numpy(), np.bincount(groups[known]), np.bincount(codes[known]))
+    return Crosstab(*level_counts(values, groups, n_groups), agreement, commonest / max(known.sum(), 1))
+
+
+def row_names(table: pd.DataFrame, column: str | None, positions: np.ndarray) -> list[str]:
+    """What to call some rows of a table: their names in `column`, or else their numbers, from 1."""
+    names = table[column].take(positions).tolist() if column in table.columns else [None] * len(positions)
+    return [
+        f"Row {at + 1}" if pd.isna(name) else cell_text(name)
+        for at, name in zip(positions, names, strict=True)
+    ]
+
+
+def cell_text(value: object) -> str:
+    """A cell as a name. A column of whole numbers is held as floats once it has a gap."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _adjusted_rand(cells: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> float:
+    """From the counts of a contingency table, which spares scikit-learn's sort of every row."""
+    both, first, second, every = (
+        float((counts * (counts - 1.0)).sum()) for counts in (cells, rows, columns, rows.sum(keepdims=True))
+    )
+    chance = first * second / max(every, 1)
+    room = (first + second) / 2 - chance
+    return (both - chance) / room if room else 1.0

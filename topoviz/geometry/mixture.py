@@ -1,0 +1,147 @@
+"""The density estimate: equally weighted spherical Gaussians on the neurons. All of it works in logs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from topoviz._compute.distances import map_blocks, nearest_rows, squared_distances
+from topoviz._compute.sampling import sample_rows
+from topoviz._compute.space import Space
+
+MIXTURE_ROWS = 20_000  # enough to settle the radii
+RHO = 1.0  # how many kernels cover a row, on average
+_FEWEST_COVERED = 5  # the distance to fewer rows than this is mostly noise
+_LIKELIHOOD_CELLS = 400_000
+_LOG_2PI = math.log(2 * math.pi)
+
+
+def rows_covered(n_rows: int, n_neurons: int, rho: float = RHO) -> int:
+    """The paper's k = rho N / M: how many rows lie within a neuron's radius."""
+    return min(max(round(rho * n_rows / n_neurons), _FEWEST_COVERED), n_rows)
+
+
+def neighbour_radii(rows: np.ndarray, weights: np.ndarray, rho: float = RHO) -> np.ndarray:
+    """Each neuron's distance to its k-th nearest row."""
+    return np.sqrt(nearest_rows(rows, weights, rows_covered(len(rows), len(weights), rho))[1][:, 0])
+
+
+def log_sum_exp(terms: np.ndarray) -> np.ndarray:
+    """log sum exp along each row. `terms` is left holding exp(term - the row's largest)."""
+    largest = terms.max(axis=1)
+    terms -= largest[:, None]
+    np.exp(np.maximum(terms, -60, out=terms), out=terms)  # lower would only make slow denormals
+    return largest + np.log(terms.sum(axis=1), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelMixture:
+    """p(x) = 1/M sum_i N(x; w_i, width_i^2 I) over the living neurons and the columns that vary.
+
+    The fields are in the working space. The methods take and give the user's units.
+    """
+
+    space: Space
+    weights: np.ndarray  # (neurons, d)
+    sds: np.ndarray  # (neurons,)
+    alive: np.ndarray  # (neurons,)
+
+    @classmethod
+    def most_likely(
+        cls, space: Space, weights: np.ndarray, radii: np.ndarray, alive: np.ndarray, rows: np.ndarray
+    ) -> KernelMixture:
+        """Kernels of width rho_s x radius, with the rho_s under which `rows` are most likely."""
+        # Repeated rows leave a radius of zero, and so a spike of infinite density.
+        typical = np.median(radii[radii > 0]) if radii.any() else 1.0
+        unsmoothed = cls(space, weights, np.maximum(radii.astype(np.float64), 0.01 * typical), alive)
+        return replace(unsmoothed, sds=unsmoothed.sds * unsmoothed._best_smoothing(rows))
+
+    def _best_smoothing(self, rows: np.ndarray) -> float:
+        rows = sample_rows(rows, max(_LIKELIHOOD_CELLS // len(self.weights), 200))
+        squared, width = squared_distances(rows, self.weights, self.alive), rows.shape[1]
+        closest = (squared / self.sds**2).min(axis=1)
+        # One wild row would otherwise set the smoothing for all.
+        usual = closest <= 100 * np.quantile(closest, 0.95)
+        rows, squared = rows[usual], squared[usual]
+
+        def cost(log_smoothing: float) -> float:
+            trial = replace(self, sds=self.sds * math.exp(log_smoothing))
+            return -float(log_sum_exp(trial._log_terms(rows, squared.copy())).mean())
+
+        # At the optimum rho_s^2 d is a weighted mean of (distance / radius)^2, so no less than the least.
+        lowest = 0.5 * math.log(max(closest[usual].mean() / width, 1e-6))
+        found = minimize_scalar(cost, bounds=(lowest - 0.1, lowest + 3), options={"xatol": 0.005})
+        return math.exp(found.x)
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        return self.space.decode(self.weights)
+
+    @property
+    def widths(self) -> np.ndarray:
+        """Each kernel's SD along any one axis."""
+        return self.sds * self.space.scale
+
+    def log_density(self, X: np.ndarray) -> np.ndarray:
+        """log p(x) for each row; for a row with gaps, that of the values it has."""
+
+        def of_block(rows: np.ndarray, terms: np.ndarray) -> np.ndarray:
+            n_values = (~np.isnan(rows)).sum(axis=1)
+            return log_sum_exp(terms) - n_values * (math.log(self.space.scale) + _LOG_2PI / 2)
+
+        return self._by_blocks(of_block, X) - math.log(self.alive.sum())
+
+    def responsibilities(self, X: np.ndarray) -> np.ndarray:
+        """(rows, neurons): each kernel's share of each row's density."""
+
+        def of_block(rows: np.ndarray, terms: np.ndarray) -> np.ndarray:
+            log_sum_exp(terms)
+            terms *= self.alive
+            return terms / terms.sum(axis=1, keepdims=True)
+
+        return self._by_blocks(of_block, X)
+
+    def _by_blocks(
+        self, of_block: Callable[[np.ndarray, np.ndarray], np.ndarray], X: np.ndarray
+    ) -> np.ndarray:
+        rows = self.space.encode(X)
+
+        def work(span: slice, squared: np.ndarray) -> np.ndarray:
+            return of_block(rows[span], self._log_terms(rows[span], squared))
+
+        return np.concatenate(map_blocks(work, rows, self.weights, self.alive))
+
+    def _log_terms(self, rows: np.ndarray, squared: np.ndarray) -> np.ndarray:
+        """Turn squared distances, in place, into each kernel's log density less its constant."""
+        with np.errstate(over="ignore"):
+            squared *= (-0.5 / self.sds**2).astype(np.float32)
+        np.maximum(squared, -1e36, out=squared)
+        squared -= (rows.shape[1] * np.log(self.sds)).astype(np.float32)
+        if (gaps := np.isnan(rows)).any():
+            squared *= 1 - gaps.mean(axis=1, dtype=np.float32, keepdims=True).clip(max=1 - 1e-6)
+        return squared
+
+    def plane(self, axes: np.ndarray, xs: Any, ys: Any, through: np.ndarray | None = None) -> np.ndarray:
+        """The density on a grid in a plane, as (len(ys), len(xs)) values that integrate to 1 over it.
+
+        `axes` is (2, features) and orthonormal; a point x lies at x @ axes.T. The other directions
+        are summed over, or, given a point `through`, held at its values: the slice through it.
+        """
+        centres, widths = self.centres[self.alive], self.widths[self.alive]
+        log_shares = np.zeros(len(centres))
+        if through is not None:
+            offsets = centres - through
+            off_plane = (offsets**2).sum(axis=1) - ((offsets @ axes.T) ** 2).sum(axis=1)
+            log_shares = -0.5 * off_plane / widths**2 - max(len(self.space.columns) - 2, 0) * np.log(widths)
+        shares = np.exp(log_shares - log_shares.max())
+        along_x, along_y = (
+            np.exp(-0.5 * ((np.asarray(grid) - at[:, None]) / widths[:, None]) ** 2)
+            for grid, at in zip((xs, ys), axes @ centres.T, strict=True)
+        )
+        return (along_y.T * (shares / shares.sum() / (2 * math.pi * widths**2))) @ along_x

@@ -1,0 +1,1 @@
+"""Maps ordered by a neighbourhood range that cools: the SOMs and kMER."""

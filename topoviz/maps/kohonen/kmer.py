@@ -1,0 +1,138 @@
+"""Van Hulle's kernel-based maximum entropy learning rule, in batch form."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from topoviz._compute import simd
+from topoviz._compute.distances import TILE, from_tiles, nearest_rows, store_pair, to_tiles
+from topoviz._compute.parallel import THREADS, in_pieces
+from topoviz._compute.simd import LANES, inline, kernel, load, multiply_add, splat
+from topoviz.geometry.mixture import RHO, neighbour_radii, rows_covered
+from topoviz.maps.kohonen.kohonen_map import KohonenMap, neighbourhood, places_of
+from topoviz.training.loop import Frame, Problem, State
+from topoviz.training.schedule import Step
+
+_BLOCK = 64  # rows whose pulls are summed in registers
+_SPEED_UP, _SLOW_DOWN = 1.3, 0.5
+
+
+@dataclass(repr=False, eq=False)
+class KMER(KohonenMap):
+    """A map whose neurons have radii, set so that each is active for the same share of the rows.
+
+    A row is shared equally among the neurons that it activates (Xi); one that activates none counts
+    for its nearest. The weights step by sum_n sum_j L(i, j) Xi_nj sgn(x_n - w_i).
+
+    rho : how many neurons a row activates on average. See `TopographicMap` for the other parameters.
+    """
+
+    rho: float = RHO
+
+    def _radii(self, rows: np.ndarray) -> np.ndarray:
+        return neighbour_radii(rows, self.state_.weights, self.rho)
+
+    def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
+        weights, memory = frame.state.weights, frame.state.memory
+        signs = mean_signs(problem, weights, frame.winners, step.range, self.rho)
+        # The fixed point is a weighted median, and the step that reaches it depends on how dense the
+        # rows are there. So each weight has its own rate, which falls when it overshoots.
+        most = problem.column_spreads
+        rates, last_signs = memory or (most, signs)
+        rates = np.clip(rates * np.where(signs * last_signs < 0, _SLOW_DOWN, _SPEED_UP), 1e-3 * most, most)
+        rates = rates.astype(np.float32)
+        return State(weights + rates * signs, memory=(rates, signs))
+
+
+def mean_signs(
+    problem: Problem, weights: np.ndarray, winners: np.ndarray, sigma: float, rho: float
+) -> np.ndarray:
+    """(neurons, d): the weight rule's step over the sum of its row weights, so between -1 and 1."""
+    rows = problem.rows
+    # The radius rule's fixed point is the distance to the k-th nearest row, so these are the active ones.
+    covered = nearest_rows(rows, weights, rows_covered(len(rows), len(weights), rho))[0]
+    bounds, active = _active_neurons(covered, winners)
+    tiles, places = to_tiles(weights), places_of(problem.lattice)
+    signs, masses = simd.aligned(tiles.shape, 0), simd.aligned((len(tiles), 1, TILE), 0)
+
+    def pull(start: int, stop: int) -> None:
+        _sum_signs(rows, bounds, active, places, sigma, tiles, start, stop, signs, masses)
+
+    in_pieces(pull, len(tiles), -(-len(tiles) // THREADS))
+    return from_tiles(signs / np.maximum(masses, 1e-30), len(weights))
+
+
+@kernel
+def _active_neurons(covered: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Row n activates active[bounds[n]:bounds[n + 1]]. Without its winner as a fallback the map shrinks."""
+    counts = np.zeros(len(winners), np.intp)
+    for row in covered.flat:
+        counts[row] += 1
+    bounds = np.zeros(len(winners) + 1, np.intp)
+    for row in range(len(winners)):
+        bounds[row + 1] = bounds[row] + max(counts[row], 1)
+    active = np.empty(bounds[-1], np.intp)
+    for row in range(len(winners)):
+        active[bounds[row]] = winners[row]
+    for neuron in range(len(covered)):
+        for row in covered[neuron]:
+            counts[row] -= 1
+            active[bounds[row] + counts[row]] = neuron
+    return bounds, active
+
+
+@inline
+def _add_sign(totals: Any, share: Any, value: Any, weight: Any) -> Any:
+    """Add the share to the first total if value > weight, and to the second if less. A gap is neither."""
+    above, below = totals
+    return (
+        simd.where_less(weight, value, above + share, above),
+        simd.where_less(value, weight, below + share, below),
+    )
+
+
+@kernel
+def _sum_signs(
+    rows: np.ndarray,
+    bounds: np.ndarray,
+    active: np.ndarray,
+    places: np.ndarray,
+    sigma: float,
+    tiles: np.ndarray,
+    first_tile: int,
+    end_tile: int,
+    signs: np.ndarray,
+    masses: np.ndarray,
+) -> None:
+    width = rows.shape[1]
+    reach = np.empty((places.shape[1], TILE), np.float32)  # L from every neuron to those of one tile
+    shares = np.empty((_BLOCK, TILE), np.float32)
+    for tile in range(first_tile, end_tile):
+        for neuron in range(len(reach)):
+            for half in (0, LANES):
+                simd.store(
+                    reach, neuron * TILE + half, neighbourhood(places, neuron, sigma, tile * TILE + half)
+                )
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            mass_left, mass_right = load(masses, tile * TILE), load(masses, tile * TILE + LANES)
+            for i in range(len(block)):
+                left = right = splat(0.0)
+                begin, end = bounds[start + i], bounds[start + i + 1]
+                xi = splat(1 / (end - begin))
+                for link in range(begin, end):
+                    left = multiply_add(xi, load(reach, active[link] * TILE), left)
+                    right = multiply_add(xi, load(reach, active[link] * TILE + LANES), right)
+                store_pair(shares, i * TILE, (left, right))
+                mass_left, mass_right = mass_left + left, mass_right + right
+            store_pair(masses, tile * TILE, (mass_left, mass_right))
+            for column in range(width):
+                at = (tile * width + column) * TILE
+                weight_left, weight_right = load(tiles, at), load(tiles, at + LANES)
+                on_left, on_right = (load(signs, at), splat(0.0)), (load(signs, at + LANES), splat(0.0))
+                for i in range(len(block)):
+                    value = splat(block[i, column])
+                    on_left = _add_sign(on_left, load(shares, i * TILE), value, weight_left)
+                    on_right = _add_sign(on_right, load(shares, i * TILE + LANES), value, weight_right)
+                store_pair(signs, at, (on_left[0] - on_left[1], on_right[0] - on_right[1]))

@@ -1,0 +1,93 @@
+"""Columns of text become a typed table. Plain numbers, the usual case, are read many columns at a time."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from topoviz.tables.reading.doubtful import EXACT_INTEGERS, Findings, are_codes, type_doubtful
+from topoviz.tables.reading.grid import flatten
+from topoviz.tables.reading.numbers import MISSING_NUMBER, Spelled, likely_codes, mask, plain_numbers
+from topoviz.tables.reading.options import ReadOptions
+
+_BAND_CELLS = 500_000
+# Up to this size every cell's spelling is kept. Past it, plain numbers are written anew from their values.
+_SPELLING_KEPT_CELLS, _SPELLING_KEPT_COLUMNS = 2_000_000, 5_000
+
+
+def type_columns(
+    columns: list[pa.ChunkedArray], names: list[str], options: ReadOptions
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The typed table, the cells as written, and notices."""
+    n_rows = len(columns[0])
+    found = Findings(names, np.empty((len(columns), n_rows)))
+    step = max(1, _BAND_CELLS // n_rows)
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:  # Arrow's functions release the GIL
+        starts = range(0, len(columns), step)
+        whole = np.concatenate(
+            list(pool.map(lambda at: _type_band(columns[at : at + step], at, found, options), starts))
+        )
+    keep_all = n_rows * len(columns) <= _SPELLING_KEPT_CELLS and len(columns) <= _SPELLING_KEPT_COLUMNS
+    spelled = range(len(columns)) if keep_all else sorted({*found.text, *found.respelled})
+    written = _text_frame({names[column]: columns[column] for column in spelled}, n_rows)
+    columns.clear()  # the text is the larger part by far, and goes before the numbers are copied
+    pa.default_memory_pool().release_unused()
+    return _assemble(found, whole), written, found.notices()
+
+
+def _text_frame(columns: dict[str, pa.Array], n_rows: int) -> pd.DataFrame:
+    arrays = {
+        name: pd.arrays.ArrowStringArray(cells, dtype=pd.StringDtype("pyarrow", np.nan))
+        for name, cells in columns.items()
+    }
+    return pd.DataFrame(arrays, index=pd.RangeIndex(n_rows), copy=False)
+
+
+def _assemble(found: Findings, whole: np.ndarray) -> pd.DataFrame:
+    names, n_rows = pd.Index(found.names), found.values.shape[1]
+    numeric = ~np.isin(np.arange(len(names)), list(found.text))
+    parts = [_text_frame({found.names[column]: cells for column, cells in found.text.items()}, n_rows)]
+    for chosen, dtype in ((numeric & ~whole, np.float64), (numeric & whole, np.int64)):
+        block = found.values if chosen.all() else found.values[chosen]
+        parts.append(pd.DataFrame(block.astype(dtype, copy=False).T, columns=names[chosen], copy=False))
+    return pd.concat(parts, axis=1).reindex(columns=names)
+
+
+def _type_band(
+    columns: list[pa.ChunkedArray], start: int, found: Findings, options: ReadOptions
+) -> np.ndarray:
+    """Fill in the findings for some columns, and tell which hold only whole numbers."""
+    cells, n_rows, decimal = flatten(columns), len(columns[0]), options.decimal or "."
+    values = found.values[start : start + len(columns)]
+    plain, odd = plain_numbers(cells, decimal, [*MISSING_NUMBER, *options.missing])
+    values[:] = plain.reshape(values.shape)
+    gaps = np.isnan(values)
+    doubtful = odd.reshape(values.shape).any(axis=1) | gaps.all(axis=1)
+    if ((values == np.rint(values)) | gaps).all(axis=1).any():
+        doubtful |= are_codes(cells, values).any(axis=1)
+    if gaps.any():
+        marked = gaps & mask(pc.not_equal(cells, "")).reshape(values.shape)
+        found.respelled.update((start + np.flatnonzero(marked.any(axis=1))).tolist())
+
+    doubtful |= [name in options.kinds for name in found.names[start : start + len(columns)]]
+    if doubtful.any():
+        chosen = np.repeat(doubtful, n_rows)
+        positions = (start + np.flatnonzero(doubtful)).tolist()
+        type_doubtful(cells.filter(chosen), odd[chosen], positions, found, options)
+    if options.missing:
+        codes = Spelled.of(pa.array(options.missing)).values(decimal)
+        coded = np.isin(values, codes)
+        values[coded] = np.nan
+        found.respelled.update((start + np.flatnonzero(coded.any(axis=1))).tolist())
+    for offset, code in likely_codes(values):
+        if start + offset not in found.text:
+            remark = (
+                f"{code:g} is used as a number but looks like a code for missing values. If it is one, "
+                "name it under Columns and preview, or with the option “missing”. It is in"
+            )
+            found.shared_remarks[remark].append(start + offset)
+    if decimal == ",":
+        found.respelled.update(range(start, start + len(columns)))
+    return ((values == np.rint(values)) & (np.abs(values) < EXACT_INTEGERS)).all(axis=1)

@@ -1,0 +1,212 @@
+"""The one reader behind the library, the page and the command line."""
+
+import lzma
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from topoviz import limits
+from topoviz._util.wording import listed
+from topoviz.errors import InputError
+from topoviz.tables.reading.body import NO_ROWS, keep_data_rows
+from topoviz.tables.reading.column_types import type_columns
+from topoviz.tables.reading.delimited import TextFile
+from topoviz.tables.reading.doubtful import ambiguity
+from topoviz.tables.reading.grid import Grid, Record, collect, flatten, split_rows
+from topoviz.tables.reading.header import find_header
+from topoviz.tables.reading.numbers import Spelled, bare_rows, matches
+from topoviz.tables.reading.options import ReadOptions
+from topoviz.tables.reading.packing import format_of
+from topoviz.tables.reading.parquet import read_parquet
+from topoviz.tables.reading.som_files import declared_records
+from topoviz.tables.reading.workbook import Workbook
+from topoviz.tables.results import earlier_results, without_guards
+from topoviz.tables.typed import unique_names
+
+_TOP_ROWS, _TOP_CELLS = 500, 300_000
+_SAMPLE_CELLS = 5000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table and how it came to be. Every column of `table` holds numbers or text."""
+
+    table: pd.DataFrame
+    written: pd.DataFrame  # cells as the file spells them; a column absent here is exact in `table`
+    options: ReadOptions  # with the guesses filled in
+    notices: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    partial: bool = False  # the file goes on past `most_cells`
+
+
+def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
+    """A file as a DataFrame of numbers and text. The options are those of `ReadOptions`.
+
+    Whatever had to be left out or settled by a guess is told in a warning.
+    """
+    reading = read_file(path, **options)
+    if reading.notices:
+        warnings.warn(" ".join([f"{Path(path).name}:", *reading.notices]), stacklevel=2)
+    return reading.table
+
+
+def read_file(path: str | Path, *, most_cells: int | None = None, **options: Any) -> Reading:
+    """Like `read_table`, with all that was found out. `most_cells` stops early, for a preview."""
+    path, asked = Path(path).expanduser(), ReadOptions(**options)
+    try:
+        return _read(path, asked, None if asked.transpose else most_cells)
+    except UnicodeError as error:
+        encoding = getattr(error, "encoding", asked.encoding)
+        raise InputError(f"The file has bytes that are not {encoding} text. Choose its encoding.") from None
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"The file is damaged or was cut short ({error}).") from None
+
+
+def _read(path: Path, options: ReadOptions, most_cells: int | None) -> Reading:
+    match format_of(path):
+        case "parquet":
+            table, written, partial = read_parquet(path, most_cells)
+            if not (options.missing or options.kinds or options.transpose):
+                return Reading(table, written, options, partial=partial)
+            cells = [pa.chunked_array(pa.array(written.get(name, table[name]))) for name in table.columns]
+            grid = Grid([pc.cast(column, pa.large_string()).fill_null("") for column in cells])
+            reading = _from_grid(grid, table.columns.tolist(), replace(options, decimal="."), [])
+            return replace(reading, options=options, partial=partial)
+        case "workbook":
+            book = Workbook(path, options)
+            options = replace(options, sheet=book.sheet, decimal=book.decimal)
+            reading = _from_records(book.records(), options, most_cells)
+            return replace(reading, sheets=book.sheets, notices=(*book.notices, *reading.notices))
+    text = TextFile(path, options)
+    options = replace(options, encoding=text.encoding)
+    if declared := declared_records(text, options):
+        return replace(_from_records(*declared, most_cells), options=options)
+    return _from_records(text.records(), replace(options, delimiter=text.delimiter), most_cells, text)
+
+
+def _from_records(
+    records: Iterator[Record], options: ReadOptions, most_cells: int | None, text: TextFile | None = None
+) -> Reading:
+    top = _top_records(records, (options.skip_rows or 0) + (options.header_rows or 0))
+    header = find_header([record.cells for record in top], options)
+    names, first, width = header.names, header.skip_rows + header.header_rows, len(header.names)
+    limits.check_shape(1, width)
+    if not width or first >= len(top):
+        raise InputError(NO_ROWS)
+
+    most_rows = max(len(top), most_cells // width) if most_cells else None
+    if options.transpose:
+        most_rows = 2 * limits.MAX_COLUMNS  # each row becomes a column, so more are refused anyway
+    grid = text.regular_grid(top[first].line, width, most_rows) if text else None
+    if grid is None:
+        grid = collect(islice(chain(top[first:], records), most_rows), width)
+        grid.partial = next(records, None) is not None
+    n_footer, notices = keep_data_rows(
+        grid, names, replace(options, footer_rows=0) if grid.partial else options
+    )
+
+    options = replace(
+        options, skip_rows=header.skip_rows, header_rows=header.header_rows, footer_rows=n_footer
+    )
+    return _from_grid(grid, names, options, header.notices + notices)
+
+
+def _top_records(records: Iterator[Record], extra: int) -> list[Record]:
+    top, n_cells = [], 0
+    for record in islice(records, _TOP_ROWS + extra):
+        top.append(record)
+        limits.check_shape(1, len(record.cells) - 1)
+        if (n_cells := n_cells + len(record.cells)) > _TOP_CELLS and len(top) > 20 + extra:
+            break
+    return top
+
+
+def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list[str]) -> Reading:
+    used = [
+        at
+        for at, name in enumerate(names)
+        if name or len(Grid([grid.columns[at]]).matching([""])) < len(grid)
+    ]
+    columns, names = [grid.columns[at] for at in used], [names[at] for at in used]
+    grid.columns.clear()
+    limits.check_shape(len(columns[0]), len(columns))
+    if earlier_results(names):
+        names, columns = without_guards(pa.array(names)).to_pylist(), list(map(without_guards, columns))
+    if options.transpose:
+        columns, names, dropped = _transpose(columns, names)
+        notices += [f"Left out when transposing, as they hold text: {listed(dropped)}."] * bool(dropped)
+    row_names = not names[0] and any(names) and pc.count_distinct(columns[0]).as_py() == len(columns[0])
+    names = unique_names(["row", *names[1:]] if row_names else names)
+    if unknown := sorted(set(options.kinds) - set(names) - {"label"}):
+        raise InputError(f"The table has no column {listed(unknown)}.")
+
+    if (
+        len(names) == 1
+        and re.search(r"[,;]", names[0])
+        and matches(columns[0][:20].combine_chunks(), r"\d[,;].*[,;]|;").all()
+    ):
+        raise InputError(
+            "Each row is a single cell with delimiters inside. Split it into columns and save it again."
+        )
+
+    options = replace(options, decimal=options.decimal or _decimal_of_file(columns, names, options))
+    kinds = {names[0]: "text"} | options.kinds if row_names else options.kinds
+    table, written, remarks = type_columns(columns, names, replace(options, kinds=kinds))
+    return Reading(table, written, options, (*notices, *remarks), partial=grid.partial)
+
+
+def _transpose(
+    columns: list[pa.ChunkedArray], names: list[str]
+) -> tuple[list[pa.ChunkedArray], list[str], list[str]]:
+    """The first column names the new columns, unless it holds measurements. Other text has no place."""
+    n_rows = len(columns[0])
+    limits.check_shape(len(columns), n_rows)
+    values, words = bare_rows([column.slice(0, 20).to_pylist() for column in columns])
+    text = words.mean(axis=1) > 0.5
+    ids = (values[0] % 1 == 0).all() and pc.count_distinct(columns[0]).as_py() == n_rows and any(names)
+    naming = text[0] or ids
+    kept = [at for at in range(int(naming), len(columns)) if not text[at]]
+    if not kept:
+        raise InputError("There are no columns of numbers to transpose.")
+    turned = split_rows(flatten([columns[at] for at in kept]), n_rows)
+    new_names = [name.strip() for name in columns[0].to_pylist()] if naming else [""] * n_rows
+    if any(names):
+        turned, new_names = [pa.array([names[at] for at in kept], columns[0].type), *turned], ["", *new_names]
+    dropped = [names[at] for at in np.flatnonzero(text) if at]
+    return [pa.chunked_array([column]) for column in turned], new_names, dropped
+
+
+def _decimal_of_file(columns: list[pa.ChunkedArray], names: list[str], options: ReadOptions) -> str | None:
+    """The mark in the columns that are mostly numbers, which settles those that can be read both ways."""
+    columns, n_rows = columns[:200], len(columns[0])
+    rows = np.arange(0, n_rows, max(1, n_rows * len(columns) // _SAMPLE_CELLS))
+    cells = flatten([column.take(rows) for column in columns])
+    numeric = Spelled.of(cells).is_number.reshape(len(columns), -1).mean(axis=1) > 0.3
+    positions = np.flatnonzero(np.repeat(numeric, len(rows)))
+    spelled = Spelled.of(cells.take(positions))
+    if decimal := spelled.decimal or options.usual_decimal:
+        return decimal
+    # Where semicolons part the cells, 1.234 is as likely a thousand as not. So it is elsewhere in a column
+    # such as 950 and 12.400, since a program that writes no zeros after 950 would write 12.4.
+    bare, padded = (
+        matches(cells, pattern).reshape(len(columns), -1).any(axis=1)
+        for pattern in (r"^-?[1-9]\d{0,2}$", r"\.\d\d0$")
+    )
+    doubted = np.asarray((options.delimiter == ";") | (bare & padded & (options.delimiter != ",")))
+    if (unsettled := spelled.is_ambiguous & doubted[positions // len(rows)]).any():
+        at = positions[unsettled][0]
+        raise InputError(ambiguity(cells[at].as_py(), names[at // len(rows)]))
+    return None

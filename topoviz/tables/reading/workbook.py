@@ -1,0 +1,107 @@
+"""Spreadsheets: a sheet's cells as the text that a CSV of it would hold."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from topoviz import limits
+from topoviz._util.wording import listed, quoted
+from topoviz.errors import InputError
+from topoviz.tables.reading.grid import Record
+from topoviz.tables.reading.numbers import Spelled
+from topoviz.tables.reading.options import ReadOptions
+from topoviz.tables.reading.packing import format_of
+
+_FIRST_ROWS = 200
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        with path.open("rb") as file:
+            yield CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """A workbook's sheets, whatever they hold. Other files, and damaged ones, have none."""
+    with suppress(InputError, zipfile.BadZipFile):
+        if format_of(path) == "workbook":
+            with _opened(path) as book:
+                return tuple(book.sheet_names)
+    return ()
+
+
+class Workbook:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        if zipfile.is_zipfile(path):
+            _check_extent(path)
+        with _opened(path) as book:
+            self.sheets = tuple(book.sheet_names)
+            if options.sheet not in (None, *self.sheets):
+                raise InputError(
+                    f"There is no sheet {quoted(str(options.sheet))}, only {listed(self.sheets, 10)}."
+                )
+            visible = [
+                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+            ]
+            wanted = [options.sheet] if options.sheet else visible
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
+        sizes = [sheet.height * sheet.width for sheet in sheets]
+        if not any(sizes):
+            raise InputError("The sheet is empty.")
+        # The first that is not just a cover or notes beside the largest.
+        self._sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 4)
+        self.sheet = self._sheet.name
+        others = [sheet.name for sheet in sheets if sheet.height and sheet is not self._sheet]
+        self.notices = [f"Read the sheet {quoted(self.sheet)}, not {listed(others)}."] if others else []
+        limits.check_shape(self._sheet.height - 1, self._sheet.width)
+        first_rows = self._sheet.to_python(nrows=_FIRST_ROWS)
+        typed_in = pa.array(
+            [cell for row in first_rows for cell in row if isinstance(cell, str)], pa.string()
+        )
+        self.decimal = options.decimal or Spelled.of(typed_in).decimal or "."
+
+    def records(self) -> Iterator[Record]:
+        rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for line, row in enumerate(rows, 1):
+            yield Record(line, [self._text(cell) for cell in row])
+
+    def _text(self, cell: object) -> str:
+        if isinstance(cell, float):
+            return repr(cell).removesuffix(".0").replace(".", self.decimal)
+        if isinstance(cell, bool):
+            return str(cell).upper()
+        return str(getattr(cell, "value", cell))  # an error's value is its text, such as #DIV/0!
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far out could use up all memory."""
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as part:
+                start = part.read(2000)
+                declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start)
+                if declared and _column_number(declared[1]) * int(declared[2]) <= limits.MAX_CELLS:
+                    continue
+                # The declared extent counts cells that are only formatted, so look for the filled ones.
+                height = width = 0
+                for chunk in chain([start], iter(lambda: part.read(1 << 22), b"")):
+                    if cells := _FILLED_CELL.findall(chunk):
+                        height = max(height, int(cells[-1][1]))
+                        width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+                        limits.check_shape(height - 1, width)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,0 +1,1 @@
+"""The clustering method: groups of rows with density valleys between them."""

@@ -1,6 +1,0 @@
-"""Choosing what to train on: a bundled data set or a file, its columns and its label."""
-
-from topoviz.web.data.ids import DRAFT
-from topoviz.web.data.picker import layout, register
-
-__all__ = ["DRAFT", "layout", "register"]

@@ -1,0 +1,1 @@
+"""The three pages: explore, learn and compare."""

@@ -1,0 +1,1 @@
+"""/compare: several maps of the same rows, side by side."""

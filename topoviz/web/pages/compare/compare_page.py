@@ -1,0 +1,188 @@
+"""/compare: several maps of the same rows, side by side."""
+
+from dataclasses import astuple
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+from dash import ALL, Dash, Input, Output, Patch, State, ctx, dcc, get_relative_path, html, no_update
+from dash.exceptions import PreventUpdate
+
+from topoviz._util.wording import count
+from topoviz.analysis.compare import whereabouts
+from topoviz.datasets import DATASETS
+from topoviz.figures.comparison import PICTURES, neuron_places, row_marks
+from topoviz.web.components import choice, field, graph, segments
+from topoviz.web.pages.compare.contest import EXAMPLE, RUN_PREFIX, VARIABLES, Contest
+from topoviz.web.storage import current_workspace
+from topoviz.web.timeline.player import link_button
+from topoviz.web.timeline.waiting import Waiting
+
+_WAITING = Waiting("compare", "Training the maps")
+_ROWS = {"upper": "dens", "lower": "labels"}
+_ALL_PICTURES = {"map": ALL, "row": ALL}
+_AGREEMENT = (
+    "Agreement (adjusted Rand index) of rows grouped by raw peak / by tested mode: 1 is alike, 0 is chance."
+)
+
+
+def layout(query: dict[str, str]) -> html.Main:
+    contest = Contest.of(
+        query.get("data"), query.get("vary"), query.get("values", "").split(","), query.get("method")
+    )
+    own = {RUN_PREFIX + run.id: f"Your run: {run.name}" for run in current_workspace().runs() if run.revision}
+    tables = own | {key: dataset.title for key, dataset in DATASETS.items()}
+    titles, variable = {name: picture.title for name, picture in PICTURES.items()}, VARIABLES[contest.vary]
+    controls = [
+        field(
+            "Data",
+            choice(
+                "compare-data",
+                tables,
+                contest.data if contest.data in tables else EXAMPLE,
+                searchable=False,
+                maxHeight=480,
+            ),
+        ),
+        field(
+            "Compare",
+            segments("compare-vary", {name: each.title for name, each in VARIABLES.items()}, contest.vary),
+        ),
+        field(
+            "Which",
+            choice("compare-values", variable.options, list(contest.values), multi=True, debounce=True),
+        ),
+        field(
+            "Method",
+            choice(
+                "compare-method",
+                VARIABLES["method"].options,
+                contest.method,
+                disabled=contest.vary == "method",
+            ),
+        ),
+        *(
+            field(
+                f"{row.title()} row",
+                choice(f"compare-{row}", titles, query[row] if query.get(row) in titles else usual),
+            )
+            for row, usual in _ROWS.items()
+        ),
+    ]
+    return html.Main(
+        [
+            html.Div(controls, className="compare-controls"),
+            html.Div([_WAITING.layout(), html.Div(id="comparison")], className="stage"),
+            dcc.Store("compare-shown"),
+        ],
+        id="compare",
+        className="page",
+    )
+
+
+def _table(result: dict[str, Any], rows: dict[str, str]) -> html.Table:
+    """A column for each map: its pictures above its numbers."""
+
+    def picture(at: int, row: str) -> html.Td:
+        figure = result["pictures"][at][rows[row]]
+        unmarked = figure | {"data": [*figure["data"], row_marks(np.empty((0, 2)), np.empty(0))]}
+        return html.Td(graph({"map": at, "row": row}, unmarked))
+
+    def heading(name: str) -> html.Th:
+        return html.Th([html.H2(PICTURES[name].title), html.P(PICTURES[name].hint, className="hint")])
+
+    maps = range(len(result["names"]))
+    pictures = [
+        html.Tr([heading(rows[row]), *(picture(at, row) for at in maps)], className="pictures")
+        for row in rows
+    ]
+    scores = [
+        html.Tr([html.Th(name), *(html.Td(column[name]) for column in result["scores"])])
+        for name in result["scores"][0]
+    ]
+    head = html.Thead(html.Tr([html.Td(), *map(html.Th, result["names"])]))
+    return html.Table([head, html.Tbody(pictures + scores)], className="table", style={"--maps": len(maps)})
+
+
+def _link(contest: Contest, rows: dict[str, str]) -> html.Button:
+    """A person's own table is never linked to: its button only keeps the address bar in step."""
+    settings = {"data": contest.data, "vary": contest.vary, "values": ",".join(contest.values)}
+    settings |= {} if contest.vary == "method" else {"method": contest.method}
+    link = f"{get_relative_path('/compare')}?{urlencode(settings | rows, safe=',')}"
+    return link_button(link, is_address=True, hidden=not contest.is_bundled)
+
+
+def _finding(name: str, neuron: int, n_rows: int) -> str:
+    wins = f"Neuron {neuron} of “{name}” wins {count(n_rows, 'row')}."
+    return f"{wins} Squares show the same rows on every map; a larger one holds more." if n_rows else wins
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        "() => { document.dispatchEvent(new Event('topoviz-view')) }", Input("compare-shown", "data")
+    )
+
+    @app.callback(
+        Output("compare-values", "options"),
+        Output("compare-values", "value"),
+        Output("compare-method", "disabled"),
+        Input("compare-vary", "value"),
+        prevent_initial_call=True,
+    )
+    def offer(vary: str) -> tuple[Any, ...]:
+        variable = VARIABLES[vary]
+        options = [{"value": value, "label": label} for value, label in variable.options.items()]
+        return options, list(variable.opening), vary == "method"
+
+    @app.callback(
+        output=[Output("comparison", "children"), Output("compare-shown", "data")],
+        inputs=[
+            [Input(f"compare-{name}", "value") for name in ("data", "vary", "values", "method")],
+            {row: Input(f"compare-{row}", "value") for row in _ROWS},
+            _WAITING.inputs,
+        ],
+    )
+    def show(asked: list[Any], rows: dict[str, str], polls: list[int | None]) -> Any:
+        contest = Contest.of(*asked)
+        if not _WAITING.done(job := contest.job(), polls):
+            return no_update, no_update
+        result = job.result()
+        invitation = f"Maps of the same {result['rows']}. Click a neuron to find its rows in the others."
+        bar = [
+            html.P(invitation, id="compare-finding", role="status"),
+            html.Div(_link(contest, rows), className="tools"),
+        ]
+        shown = {"contest": astuple(contest), "rows": rows}
+        return html.Section(
+            [html.Div(bar, className="row"), _table(result, rows), html.P(_AGREEMENT, className="hint")],
+            className="panel",
+        ), shown
+
+    @app.callback(
+        Output(_ALL_PICTURES, "figure"),
+        Output(_ALL_PICTURES, "clickData"),  # cleared, so that the same click counts again later
+        Output("compare-finding", "children"),
+        Input(_ALL_PICTURES, "clickData"),
+        State("compare-shown", "data"),
+        prevent_initial_call=True,
+    )
+    def select(_: list[Any], shown: dict[str, Any]) -> tuple[list[Patch], list[None], str]:
+        if not ctx.triggered_id or not (click := ctx.triggered[0]["value"]):
+            raise PreventUpdate
+        contest, chosen, neuron = (
+            Contest.of(*shown["contest"]),
+            ctx.triggered_id["map"],
+            click["points"][0]["pointIndex"],
+        )
+        result, found = contest.job().result(), whereabouts(contest.neurons(), chosen, neuron)
+        patches = []
+        for output in ctx.outputs_list[0]:
+            at, name = output["id"]["map"], shown["rows"][output["id"]["row"]]
+            neurons, counts = found[at]
+            patches.append(Patch())
+            patches[-1]["data"][-1] = row_marks(neuron_places(result["pictures"][at][name])[neurons], counts)
+        return (
+            patches,
+            [None] * len(patches),
+            _finding(result["names"][chosen], neuron, int(found[chosen][1].sum())),
+        )

@@ -1,0 +1,111 @@
+"""What can be compared, and the job that trains the maps."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from topoviz.analysis import Settings, Source
+from topoviz.analysis.compare import Entrant, compare, varied
+from topoviz.datasets import DATASETS
+from topoviz.figures import comparison
+from topoviz.maps.registry import METHODS
+from topoviz.web.jobs import current_job
+from topoviz.web.jobs.job import Job, Report
+from topoviz.web.storage import current_workspace
+
+EXAMPLE = "7M-5D"  # the paper's figure 3
+RUN_PREFIX = "run-"  # marks a person's own table among the data sets
+_NEURONS_FILE = "neurons.npy"
+
+
+@dataclass(frozen=True)
+class Variable:
+    title: str
+    options: dict[str, str]
+    opening: tuple[str, ...]
+
+
+VARIABLES = {
+    "method": Variable(
+        "Methods",
+        {name: method.title for name, method in METHODS.items()},
+        ("som", "batch-som", "convex-som", "gtm", "kmer"),
+    ),
+    "stop": Variable("Stopping points", comparison.STOP_TITLES, tuple(comparison.STOP_TITLES)),
+    "size": Variable(
+        "Sizes",
+        {str(side): f"{side} × {side}" for side in (4, 6, 8, 10, 14, 20, 30)},
+        ("6", "10", "14", "20"),
+    ),
+    "seed": Variable("Seeds", {str(seed): f"Seed {seed}" for seed in range(8)}, ("0", "1", "2", "3")),
+}
+
+
+@dataclass(frozen=True)
+class Contest:
+    data: str  # a key of DATASETS, or RUN_PREFIX and a run's id
+    vary: str
+    values: tuple[str, ...]
+    method: str  # of all the maps, unless that is what varies
+
+    @classmethod
+    def of(cls, data: Any, vary: Any, values: Any, method: Any) -> "Contest":
+        """Whatever isn't on offer falls back to the opening example."""
+        data = data if str(data) in DATASETS or str(data).startswith(RUN_PREFIX) else EXAMPLE
+        vary = vary if str(vary) in VARIABLES else "method"
+        chosen = tuple(value for value in VARIABLES[vary].options if value in (values or ()))
+        method = method if str(method) in METHODS and vary != "method" else Settings().method_name
+        return cls(data, vary, chosen or VARIABLES[vary].opening, method)
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.data in DATASETS
+
+    def job(self) -> Job:
+        workspace, asked = current_workspace(), (self.vary, self.values, self.method)
+        if self.is_bundled:
+            return workspace.common_job(compare_bundled, self.data, *asked)
+        return workspace.run(self.data.removeprefix(RUN_PREFIX)).job(compare_own, *asked)
+
+    def neurons(self) -> np.ndarray:
+        """(maps, rows): each row's neuron on each map."""
+        return np.load(self.job().output / _NEURONS_FILE, allow_pickle=False)
+
+
+def compare_bundled(report: Report, key: str, vary: str, values: list[str], method: str) -> dict[str, Any]:
+    dataset = DATASETS[key]
+    table, settings = dataset.load(), _settings(Settings(choices=dataset.choices), vary, values, method)
+    return _results(compare(table, settings, Source(dataset.title, key), report), len(table))
+
+
+def compare_own(report: Report, run_id: str, vary: str, values: list[str], method: str) -> dict[str, Any]:
+    analysis = current_workspace().run(run_id).analysis()
+    # Guessed again from a sample, the columns' roles might differ from the run's.
+    prepared = analysis.preparation
+    choices = replace(analysis.settings.choices, roles=prepared.roles, label=prepared.label or "")
+    settings = _settings(replace(analysis.settings, choices=choices), vary, values, method)
+    return _results(compare(analysis.table, settings, analysis.data.source, report), len(analysis.table))
+
+
+def _settings(base: Settings, vary: str, values: list[str], method: str) -> dict[str, Settings]:
+    def change(value: str) -> dict[str, Any]:
+        if vary == "size":
+            return {"shape": (int(value), int(value))}
+        return {vary: int(value) if vary == "seed" else value}
+
+    return {
+        VARIABLES[vary].options[value]: varied(base, **{"method": method} | change(value)) for value in values
+    }
+
+
+def _results(entrants: dict[str, Entrant], n_rows: int) -> dict[str, Any]:
+    analyses = [entrant.analysis for entrant in entrants.values()]
+    np.save(current_job().output / _NEURONS_FILE, [each.rows.neuron for each in analyses])
+    first, used = next(iter(entrants.values())), len(analyses[0].table)
+    return {
+        "names": list(entrants),
+        "pictures": [comparison.pictures(each) for each in analyses],
+        "scores": [comparison.scores(entrant, first) for entrant in entrants.values()],
+        "rows": f"{used:,} rows" if used == n_rows else f"sample of {used:,} of the {n_rows:,} rows",
+    }

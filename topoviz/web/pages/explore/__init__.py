@@ -1,0 +1,1 @@
+"""The main page: train a map and explore it."""

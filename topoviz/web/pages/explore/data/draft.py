@@ -1,0 +1,92 @@
+"""What the user has chosen so far, and what that comes to. The browser keeps only the choices."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topoviz._util.wording import count
+from topoviz.datasets import DATASETS
+from topoviz.errors import InputError
+from topoviz.tables import Choices, Preparation, Reading, ReadOptions, guess_roles, read_file
+from topoviz.tables.reading.workbook import sheet_names
+from topoviz.tables.roles import Guess
+from topoviz.web.storage import current_workspace
+
+# {"dataset": key} or {"upload": id}, with "name", and the user's own read "options" and "choices".
+Draft = dict[str, Any]
+
+_PREVIEW_CELLS = 2_000_000  # a larger file is read whole only by the job that trains on it
+
+
+@dataclass(frozen=True)
+class Preview:
+    reading: Reading | None = None  # None if the file can't be read
+    guesses: dict[str, Guess] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    label: str | None = None
+    notices: tuple[str, ...] = ()
+    error: str = ""  # why nothing can be trained
+    sheets: tuple[str, ...] = ()  # to choose from, even if the present one can't be read
+
+    @property
+    def n_trained(self) -> int:
+        return sum(role == "train" for role in self.roles.values())
+
+    @property
+    def extent(self) -> str:
+        if self.reading is None:
+            return ""
+        rows, columns = count(len(self.reading.table), "row"), count(len(self.guesses), "column")
+        return f"{columns}, previewed on the first {rows}" if self.reading.partial else f"{rows}, {columns}"
+
+
+def bundled(key: str) -> Draft:
+    dataset = DATASETS[key]
+    return {"dataset": key, "name": dataset.title, "options": {}, "choices": asdict(dataset.choices)}
+
+
+def uploaded(upload_id: str) -> Draft:
+    name = current_workspace().upload(upload_id).name
+    return {"upload": upload_id, "name": name, "options": {}, "choices": asdict(Choices())}
+
+
+def preview(draft: Draft) -> Preview:
+    try:
+        # Asking the workspace first keeps one person's cached table from another.
+        origin = current_workspace().upload(draft["upload"]).path if "upload" in draft else draft["dataset"]
+    except InputError as error:
+        return Preview(error=str(error))
+    return _prepared(
+        origin, *(json.dumps(draft.get(part, {}), sort_keys=True) for part in ("options", "choices"))
+    )
+
+
+@lru_cache(maxsize=8)
+def _read(origin: Path | str, options: str) -> tuple[Reading, dict[str, Guess]]:
+    if isinstance(origin, Path):
+        reading = read_file(origin, most_cells=_PREVIEW_CELLS, **json.loads(options))
+    else:
+        reading = Reading(DATASETS[origin].load(), pd.DataFrame(), ReadOptions())
+    return reading, guess_roles(reading.table)
+
+
+@lru_cache(maxsize=8)
+def _prepared(origin: Path | str, options: str, choices: str) -> Preview:
+    try:
+        reading, guesses = _read(origin, options)
+    except InputError as error:
+        return Preview(error=str(error), sheets=sheet_names(Path(origin)))
+    asked = json.loads(choices)
+    try:
+        preparation = Preparation.fit(reading.table, Choices(**asked), guesses)
+        notices = (*reading.notices, *preparation.notices, *preparation.transform(reading.table).notices)
+    except InputError as error:
+        roles = {name: guess.role for name, guess in guesses.items()} | asked.get("roles", {})
+        return Preview(
+            reading, guesses, roles, asked.get("label"), reading.notices, str(error), reading.sheets
+        )
+    return Preview(reading, guesses, preparation.roles, preparation.label, notices, sheets=reading.sheets)

@@ -1,0 +1,114 @@
+"""The dialog's upper half: how the file is read, and its first rows."""
+
+from typing import Any
+
+import pandas as pd
+from dash import dcc, html
+
+from topoviz.web.components import choice, field
+from topoviz.web.pages.explore.data import ids
+from topoviz.web.pages.explore.data.draft import Draft, Preview
+
+_GUESS = "guess"
+_ROWS_SHOWN, _COLUMNS_SHOWN = 5, 30
+_DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
+_DECIMALS = {".": "Point", ",": "Comma"}
+_HEADERS = {0: "None", 1: "1 row", 2: "2 rows", 3: "3 rows", 4: "4 rows"}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, no BOM",
+    "cp1252": "Western",
+    "mac-roman": "Western (old Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese (simplified)",
+    "big5": "Chinese (traditional)",
+    "cp949": "Korean",
+}
+
+
+def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
+    """One control for each option that the file's format has. Left alone, each shows the guess."""
+    if "upload" not in draft:
+        return []
+    reading = shown.reading
+    asked, found = draft["options"], vars(reading.options) if reading else {}
+
+    def picker(name: str, title: str, options: dict[Any, str]) -> html.Div:
+        guess = None if name in asked else options.get(found.get(name))
+        listed = {_GUESS: f"{guess} (auto)" if guess else "Automatic"} | options
+        return field(title, choice(ids.option(name), listed, asked.get(name, _GUESS), searchable=False))
+
+    def counter(name: str, title: str, hint: str) -> html.Div:
+        guess = f"{found[name]} (auto)" if name in found else "Automatic"
+        return field(title, text_input(ids.option(name), asked.get(name, ""), guess), hint)
+
+    controls = []
+    if shown.sheets:
+        controls.append(picker("sheet", "Sheet", {sheet: sheet for sheet in shown.sheets}))
+    elif not reading or found["encoding"]:
+        controls.append(picker("encoding", "Encoding", _ENCODINGS))
+        if not reading or found["delimiter"]:
+            controls.append(picker("delimiter", "Delimiter", _DELIMITERS))
+    if not reading or found["skip_rows"] is not None:
+        controls += [
+            picker("decimal", "Decimal mark", _DECIMALS),
+            counter("skip_rows", "Rows above", "Titles and empty rows above the table"),
+            picker("header_rows", "Column names", _HEADERS),
+            counter("footer_rows", "Rows below", "Totals and notes below the table"),
+        ]
+    codes = text_input(ids.option("missing"), "; ".join(asked.get("missing", [])), "e.g. -999; refused")
+    turned = choice(
+        ids.option("transpose"),
+        {"rows": "Rows", "columns": "Columns"},
+        "columns" if asked.get("transpose") else "rows",
+    )
+    return [
+        *controls,
+        field(
+            "Missing-value codes", codes, "Besides empty cells, NA and the like. Part them with semicolons."
+        ),
+        field("Items are in", turned, "Choose Columns to transpose, as for a table with genes in rows."),
+    ]
+
+
+def text_input(id: Any, value: Any, placeholder: str) -> dcc.Input:
+    return dcc.Input(id=id, value=str(value), placeholder=placeholder, debounce=True, autoComplete="off")
+
+
+def options_from(values: dict[str, Any]) -> dict[str, Any]:
+    """The controls' values as read options, without those left to be guessed."""
+    options = {name: value for name, value in values.items() if value not in (_GUESS, "", None)}
+    for name in options.keys() & {"skip_rows", "footer_rows"}:
+        options[name] = int(options[name]) if options[name].strip().isdecimal() else options[name]
+    if "missing" in options:
+        options["missing"] = [code.strip() for code in options["missing"].split(";") if code.strip()]
+    if options.pop("transpose", None) == "columns":
+        options["transpose"] = True
+    return options
+
+
+def first_rows(table: pd.DataFrame) -> html.Table:
+    """Values as they were understood, so that a misread shows."""
+    corner = table.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN]
+    classes = ["number" if dtype.kind in "iuf" else "" for dtype in corner.dtypes]
+    more = table.shape[1] - corner.shape[1]
+    header = [html.Th(name, className=kind) for name, kind in zip(corner.columns, classes, strict=True)]
+    rows = [
+        html.Tr([html.Td(_cell(value), className=kind) for value, kind in zip(row, classes, strict=True)])
+        for row in corner.itertuples(index=False, name=None)
+    ]
+    header += [html.Th(f"and {more:,} more")] * bool(more)
+    return html.Table([html.Thead(html.Tr(header)), html.Tbody(rows)], className="table")
+
+
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return html.Span("missing", className="gap")
+    return f"{value:.10g}" if isinstance(value, float) else str(value)[:200]

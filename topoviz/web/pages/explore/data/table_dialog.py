@@ -1,0 +1,220 @@
+"""The dialog that shows how the table was read and lets the user overrule every guess."""
+
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from topoviz.tables import ROLES, SCALINGS
+from topoviz.web.components import choice, field, notice, panel
+from topoviz.web.pages.explore.data import edits, ids
+from topoviz.web.pages.explore.data.draft import Draft, preview
+from topoviz.web.pages.explore.data.read_form import first_rows, options_from, read_controls
+from topoviz.web.pages.explore.data.roles_form import (
+    PAGE_LENGTH,
+    matching,
+    roles_table,
+    settings_of,
+    weight_from,
+)
+
+_SHOWN = "data-dialog-shown"  # counts the edits that change more than the control that made them
+
+
+def layout() -> html.Div:
+    def small(label: str, id: Any) -> html.Button:
+        return html.Button(label, id=id, className="button small")
+
+    tools = [
+        dcc.Input(id=ids.SEARCH, placeholder="Find columns", debounce=0.2, autoComplete="off"),
+        html.Span("Set all found to", className="muted"),
+        *(small(ROLES[role], ids.bulk(role)) for role in ("train", "show", "ignore")),
+        html.Div(
+            [
+                html.Span(id="data-page-range", className="muted"),
+                small("Back", "data-back"),
+                small("Next", "data-next"),
+            ],
+            className="tools",
+        ),
+    ]
+    footer = [
+        field(
+            "Scaling",
+            choice(ids.SCALING, SCALINGS, "standard"),
+            "Without scaling, columns with large numbers decide the map.",
+        ),
+        html.Button("Done", id="data-done", className="button primary"),
+    ]
+    content = panel(
+        html.Span(id="data-title"),
+        html.Div(id="data-options"),
+        html.Div(id="data-dialog-notices", className="stack"),
+        html.Div(id="data-rows"),
+        html.Div(tools, id="data-tools", className="row"),
+        html.Div(id="data-columns"),
+        html.Footer(footer, className="row"),
+        role="dialog",
+        **{"aria-label": "Columns and preview", "aria-modal": "true"},
+    )
+    stores = [dcc.Store(id=ids.PAGE, data=0), dcc.Store(id=_SHOWN, data=0)]
+    return html.Div([content, *stores], id=ids.DIALOG, className="modal", hidden=True)
+
+
+def register(app: Dash) -> None:
+    _register_views(app)
+    _register_edits(app)
+    app.clientside_callback(
+        ClientsideFunction("data", "toggleDialog"),
+        Output(ids.DIALOG, "hidden"),
+        Input("data-open", "n_clicks"),
+        Input("data-done", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    # The controls of one table must not linger over another.
+    parts = ("data-title", "data-options", "data-dialog-notices", "data-rows", "data-columns")
+    app.clientside_callback(
+        "() => [null, null, null, null, null, '', 0]",
+        *(Output(part, "children", allow_duplicate=True) for part in parts),
+        Output(ids.SEARCH, "value"),
+        Output(ids.PAGE, "data", allow_duplicate=True),
+        Input(ids.SOURCE, "value"),
+        prevent_initial_call=True,
+    )
+
+
+def _register_views(app: Dash) -> None:
+    @app.callback(
+        Output("data-options", "children"),
+        Output("data-rows", "children"),
+        Output("data-tools", "hidden"),
+        Output(ids.SCALING, "value"),
+        Input(ids.DIALOG, "hidden"),
+        Input(_SHOWN, "data"),
+        State(ids.DRAFT, "data"),
+        prevent_initial_call=True,
+    )
+    def show_reading(hidden: bool, _: int, draft: Draft) -> tuple[Any, ...]:
+        if hidden:
+            raise PreventUpdate
+        shown = preview(draft)
+        rows = first_rows(shown.reading.table) if shown.reading else None
+        return (
+            read_controls(draft, shown),
+            rows,
+            not shown.reading,
+            draft["choices"].get("scaling", "standard"),
+        )
+
+    @app.callback(
+        Output("data-columns", "children"),
+        Output("data-page-range", "children"),
+        Output(ids.PAGE, "data"),
+        Output("data-back", "disabled"),
+        Output("data-next", "disabled"),
+        Input(ids.DIALOG, "hidden"),
+        Input(_SHOWN, "data"),
+        Input(ids.SEARCH, "value"),
+        Input("data-back", "n_clicks"),
+        Input("data-next", "n_clicks"),
+        State(ids.PAGE, "data"),
+        State(ids.DRAFT, "data"),
+        prevent_initial_call=True,
+    )
+    def show_columns(
+        hidden: bool, _: int, search: str, _back: int, _next: int, page: int, draft: Draft
+    ) -> tuple[Any, ...]:
+        if hidden:
+            raise PreventUpdate
+        if (shown := preview(draft)).reading is None:
+            return None, "", 0, True, True
+        found = matching(list(shown.guesses), search)
+        last = max(0, len(found) - 1) // PAGE_LENGTH
+        wanted = {"data-back": page - 1, "data-next": page + 1, ids.SEARCH: 0}.get(
+            str(ctx.triggered_id), page
+        )
+        page = min(max(wanted, 0), last)
+        start = page * PAGE_LENGTH
+        positions = found[start : start + PAGE_LENGTH]
+        extent = f"{start + 1:,}–{start + len(positions):,} of {len(found):,}" if found else ""
+        return (
+            roles_table(draft, shown, shown.reading.table, positions),
+            extent,
+            page,
+            page == 0,
+            page == last,
+        )
+
+    @app.callback(
+        Output("data-title", "children"),
+        Output("data-dialog-notices", "children"),
+        Input(ids.DIALOG, "hidden"),
+        Input(ids.DRAFT, "data"),
+        prevent_initial_call=True,
+    )
+    def show_notices(hidden: bool, draft: Draft) -> tuple[Any, Any]:
+        if hidden:
+            raise PreventUpdate
+        shown = preview(draft)
+        boxes = [notice(shown.error, "error")] if shown.error else []
+        boxes += [notice(html.Ul([html.Li(text) for text in shown.notices]))] if shown.notices else []
+        return [
+            draft["name"],
+            html.Span(f" · {shown.extent}" if shown.reading else "", className="term"),
+        ], boxes
+
+
+def _register_edits(app: Dash) -> None:
+    """Controls also fire when they are drawn, so each edit first asks whether anything differs."""
+    outputs = (Output(ids.DRAFT, "data", allow_duplicate=True), Output(_SHOWN, "data", allow_duplicate=True))
+    states = (State(ids.DRAFT, "data"), State(_SHOWN, "data"))
+
+    @app.callback(*outputs, Input(ids.option(ALL), "value"), *states, prevent_initial_call=True)
+    def change_reading(_: list[Any], draft: Draft, redraws: int) -> tuple[Draft, int]:
+        values = {control["id"]["name"]: control.get("value") for control in ctx.inputs_list[0]}
+        others = {name: value for name, value in draft["options"].items() if name not in values}
+        if (options := others | options_from(values)) == draft["options"]:
+            raise PreventUpdate
+        return edits.with_options(draft, options), redraws + 1
+
+    @app.callback(*outputs, Input(ids.column(ALL, ALL), "value"), *states, prevent_initial_call=True)
+    def change_columns(_: list[Any], draft: Draft, redraws: int) -> tuple[Draft, Any]:
+        if not ctx.inputs_list[0] or (shown := preview(draft)).reading is None:
+            raise PreventUpdate
+        edited, redraw = draft, False
+        for control in ctx.inputs_list[0]:
+            setting, value = control["id"]["setting"], control.get("value")
+            column = shown.reading.table.iloc[:, control["id"]["position"]]
+            value = weight_from(value) if setting == "weight" else value
+            if value != settings_of(draft, shown, column)[setting]:
+                edited = edits.with_column(edited, str(column.name), setting, value)
+                redraw |= setting == "kind"
+        if edited is draft:
+            raise PreventUpdate
+        # One role can move another: there is only one row name, and a constant can't be trained on.
+        drawn = {
+            c["id"]["position"]: c.get("value") for c in ctx.inputs_list[0] if c["id"]["setting"] == "role"
+        }
+        roles = list(preview(edited).roles.values())
+        redraw = redraw or any(roles[position] != role for position, role in drawn.items())
+        return edited, redraws + 1 if redraw else no_update
+
+    @app.callback(
+        *outputs,
+        Input(ids.bulk(ALL), "n_clicks"),
+        State(ids.SEARCH, "value"),
+        *states,
+        prevent_initial_call=True,
+    )
+    def change_all_found(clicks: list[int], search: str, draft: Draft, redraws: int) -> tuple[Draft, int]:
+        if not any(clicks):
+            raise PreventUpdate
+        names = list(preview(draft).guesses)
+        roles = {names[position]: ctx.triggered_id["role"] for position in matching(names, search)}
+        return edits.with_roles(draft, roles), redraws + 1
+
+    @app.callback(outputs[0], Input(ids.SCALING, "value"), states[0], prevent_initial_call=True)
+    def change_scaling(scaling: str, draft: Draft) -> Draft:
+        if scaling == draft["choices"].get("scaling", "standard"):
+            raise PreventUpdate
+        return edits.with_choices(draft, scaling=scaling)

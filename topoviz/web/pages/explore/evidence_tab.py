@@ -1,0 +1,110 @@
+"""The Evidence tab: how many groups there are, how sure that is, and the control for finer or coarser."""
+
+from functools import lru_cache
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from topoviz.analysis import Analysis
+from topoviz.figures import evidence
+from topoviz.figures.figure import message
+from topoviz.valleys.valley import Valley
+from topoviz.web import ids
+from topoviz.web.components import choice, graph, panel
+from topoviz.web.pages.explore import stability_panel
+from topoviz.web.shown import Stored, shown_analysis, shown_run, stored
+
+
+def layout() -> html.Div:
+    count = [
+        html.Span("Coarser", className="hint"),
+        dcc.Slider(1, 2, 1, value=None, id="group-count", allow_direct_input=False),
+        html.Span("Finer", className="hint"),
+        html.Button("As the data supports", id="supported-groups", className="button small"),
+    ]
+    return html.Div(
+        [
+            panel(
+                "How many groups?",
+                html.P(id="verdict"),
+                graph("merge-tree"),
+                html.Div(count, className="group-count"),
+                term="merge tree",
+                hint="Pieces join across the weakest valley first. Move the cut: nothing is retrained.",
+            ),
+            panel(
+                "The valley between",
+                html.P(id="valley-words"),
+                graph("valley"),
+                hint="Two groups are real when few rows lie between them.",
+                tools=choice("valley-pair", {}, None, placeholder="No two groups"),
+            ),
+            stability_panel.layout(),
+        ],
+        className="halves evidence",
+    )
+
+
+def register(app: Dash) -> None:
+    stability_panel.register(app)
+
+    @app.callback(
+        Output("merge-tree", "figure"),
+        Output("verdict", "children"),
+        *(Output("group-count", prop) for prop in ("value", "max", "marks")),
+        Output("supported-groups", "disabled"),
+        Input(ids.RUN, "data"),
+    )
+    def draw_tree(shown: Stored) -> tuple[Any, ...]:
+        analysis = shown_analysis(shown)
+        found = analysis.finder
+        most = found.max_groups_
+        marks = {count: str(count) for count in range(1, most + 1, 1 + most // 13)}
+        tree = evidence.merge_tree(found.merge_tree(), analysis.group_names)
+        return tree, found.verdict_, found.n_groups_, most, marks, found.n_groups_ == found.supported_groups_
+
+    @app.callback(
+        Output(ids.RUN, "data", allow_duplicate=True),
+        Output(ids.SELECTION, "data", allow_duplicate=True),
+        Input("group-count", "value"),
+        Input("supported-groups", "n_clicks"),
+        State(ids.RUN, "data"),
+        prevent_initial_call=True,
+    )
+    def regroup(count: int | None, clicks: int | None, shown: Stored) -> tuple[Any, Any]:
+        run = shown_run(shown)
+        analysis = run.analysis()
+        supported = analysis.finder.supported_groups_
+        count = supported if clicks and ctx.triggered_id == "supported-groups" else count
+        if count in (None, analysis.finder.n_groups_):
+            return no_update, no_update
+        return stored(run.update(analysis.regrouped(None if count == supported else count))), None
+
+    @app.callback(
+        Output("valley", "figure"),
+        Output("valley-words", "children"),
+        Output("valley-pair", "options"),
+        Output("valley-pair", "value"),
+        Input(ids.RUN, "data"),
+        Input("valley-pair", "value"),
+        Input(ids.SELECTION, "data"),
+    )
+    def draw_valley(shown: Stored, pair: str | None, selection: Stored) -> tuple[Any, ...]:
+        analysis = shown_analysis(shown)
+        names, valleys = analysis.group_names, _valleys(analysis)
+        if not valleys:
+            return message("One group has no valley. Go finer to see the best case for two."), "", [], None
+        if ctx.triggered_id == ids.SELECTION and selection and "group" in selection:
+            pair = next((key for key, each in valleys.items() if selection["group"] in each.groups), pair)
+        pair = pair if pair in valleys else next(iter(valleys))
+        options = [
+            {"value": key, "label": " | ".join(names[group] for group in each.groups) + f" ({each.strength})"}
+            for key, each in valleys.items()
+        ]
+        return evidence.valley(valleys[pair], names), valleys[pair].sentence, options, pair
+
+
+@lru_cache(maxsize=8)
+def _valleys(analysis: Analysis) -> dict[str, Valley]:
+    """Weakest first."""
+    return {str(valley.groups): valley for valley in analysis.finder.valleys(analysis.matrix)}

@@ -1,0 +1,162 @@
+"""What is selected: its load, density, values in the user's units, and rows."""
+
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+
+from topoviz._util.wording import count, quoted
+from topoviz.analysis import Analysis
+from topoviz.density.peaks import summits
+from topoviz.figures import views
+from topoviz.figures.cells import neuron_name
+from topoviz.figures.figure import number
+from topoviz.figures.groups_words import percent
+from topoviz.figures.palette import group_colour
+from topoviz.web import ids
+from topoviz.web.components import bar, swatch
+from topoviz.web.pages.explore.main_views import PLANE, plane_columns
+from topoviz.web.shown import Stored, selected_neurons, selected_rows, shown_analysis
+
+_MOST_VALUES = 12
+_MOST_ROW_NAMES = 20
+_MOST_GROUPS = 40
+_HOW_TO_SELECT = (
+    "Click a neuron in any view, then move with the arrow keys. "
+    "Drag round a region, or double-click for a group."
+)
+
+
+def layout() -> html.Section:
+    return html.Section(
+        [
+            html.Div(id="neuron-inspector", role="status"),
+            dcc.Store("inspected"),
+            dcc.Store("selection-marks"),
+        ],
+        className="panel inspector",
+    )
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(ClientsideFunction("selection", "mark"), Input(ids.SELECTION, "data"))
+    app.clientside_callback(ClientsideFunction("selection", "extend"), Input("selection-marks", "data"))
+
+    @app.callback(
+        Output("neuron-inspector", "children"),
+        Output("selection-marks", "data"),
+        Input(ids.RUN, "data"),
+        Input("inspected", "data"),
+        *PLANE,
+    )
+    def inspect(shown: Stored, selection: Any, x: str, y: str) -> tuple[Any, Any]:
+        analysis = shown_analysis(shown)
+        if not (neurons := selected_neurons(analysis, selection)):
+            return _overview(analysis), None
+        rows = selected_rows(analysis, selection)
+        marks = views.seen_in(analysis, plane_columns(analysis, x, y)).marks(neurons, rows)
+        described = _described(analysis, neurons, rows, selection.get("group"))
+        return described, {"neurons": neurons, "graphs": {"data-space": marks}}
+
+
+def _overview(analysis: Analysis) -> list[Any]:
+    sizes, tentative = analysis.group_sizes, analysis.finder.tentative_
+    groups = [
+        _group_button(
+            analysis,
+            group,
+            html.Span("?", className="badge", title="Tentative") if tentative[group] else None,
+            bar(size / sizes.max(), group_colour(group)),
+            html.Span(count(size, "row"), className="number"),
+        )
+        for group, size in enumerate(sizes[:_MOST_GROUPS])
+    ]
+    rest = (
+        [html.P(f"and {len(sizes) - len(groups)} more", className="hint")] if len(sizes) > len(groups) else []
+    )
+    return [
+        html.Header(html.H2("Nothing selected")),
+        html.P(_HOW_TO_SELECT, className="hint"),
+        html.Div(
+            [*groups, *rest, html.P(analysis.finder.verdict_, className="hint")], className="scrolls groups"
+        ),
+    ]
+
+
+def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: int | None) -> list[Any]:
+    found = analysis.finder
+    facts = {"Rows": f"{len(rows):,} ({len(rows) / len(analysis.rows):.1%})"}
+    if len(neurons) == 1:
+        title, peak = neuron_name(analysis.lattice, neurons[0]), summits(found.uphill_)[neurons[0]]
+        facts["Log density"] = number(found.log_density_[neurons[0]])
+        if neurons[0] in found.modes_:
+            facts["Climbing"] = "a mode"
+        else:
+            facts["Climbing"] = "a raw peak" if peak == neurons[0] else f"up to neuron {peak}"
+    else:
+        title = f"A region of {len(neurons):,} neurons"
+        facts["Neurons"] = f"{len(neurons):,}"
+    if (labels := analysis.labels) is not None and len(counts := labels.take(rows).value_counts()):
+        commonest = quoted(str(counts.index[0]).removesuffix(".0"), 24)
+        facts[f"Commonest {analysis.preparation.label}"] = (
+            f"{commonest} ({percent(counts.iloc[0] / counts.sum())})"
+        )
+    if group is not None and group in range(len(analysis.group_names)):
+        title = analysis.group_names[group]
+    groups = np.unique(found.neuron_labels_[neurons])[:_MOST_GROUPS].tolist()
+    clear = html.Button("Clear", className="button small quiet tools", id="clear-selection")
+    body = [
+        html.Dl([html.Div([html.Dt(name), html.Dd(value)]) for name, value in facts.items()]),
+        *_values(analysis, neurons),
+        *_rows(analysis, rows),
+    ]
+    return [
+        html.Header([html.H2(title), clear]),
+        html.Div(
+            [html.Div([_group_button(analysis, each) for each in groups], className="chips"), *body],
+            className="scrolls",
+        ),
+    ]
+
+
+def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
+    """The weights, each with its place between the map's lowest and highest."""
+    weights, features = analysis.map.weights_, analysis.preparation.features
+    own = np.average(weights[neurons], axis=0, weights=analysis.map.dataloads_[neurons] + 1e-9)
+    low, high = weights.min(axis=0), weights.max(axis=0)
+    shown = np.arange(len(features))
+    title = "Values" if len(neurons) == 1 else "Mean values of the neurons"
+    if len(features) > _MOST_VALUES:
+        shown = np.argsort(-np.abs(own - weights.mean(axis=0)))[:_MOST_VALUES]
+        title += f": the {_MOST_VALUES} most unusual of {len(features):,}"
+    values = analysis.preparation.to_units(own[None])[0]
+    cells = []
+    for at in shown:
+        share = (own[at] - low[at]) / (high[at] - low[at]) if high[at] > low[at] else 0.5
+        value = (
+            number(values[at])
+            if at < len(analysis.preparation.numbers)
+            else f"{np.clip(values[at], 0, 1):.0%}"
+        )
+        cells += [
+            html.Span(features[at], title=features[at]),
+            bar(share),
+            html.Span(value, className="number"),
+        ]
+    return [html.H3(title), html.Div(cells, className="values")]
+
+
+def _rows(analysis: Analysis, rows: np.ndarray) -> list[Any]:
+    if not len(rows):
+        return [html.P("No row is nearest to this.", className="hint")]
+    names = ", ".join(analysis.row_names(rows[:_MOST_ROW_NAMES]))
+    more = (
+        f" and {len(rows) - _MOST_ROW_NAMES:,} more, in the Rows tab" if len(rows) > _MOST_ROW_NAMES else ""
+    )
+    return [html.H3("Rows"), html.P(names + more)]
+
+
+def _group_button(analysis: Analysis, group: int, *more: Any) -> html.Button:
+    name = [swatch(group_colour(group)), html.Span(analysis.group_names[group], className="name")]
+    selects: dict[str, Any] = {"data-select-group": str(group)}
+    return html.Button([*name, *more], className="group", title="Select the whole group", **selects)

@@ -1,0 +1,153 @@
+"""The dialog that places new rows on this run's map or on a saved model."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html
+
+from topoviz._util.wording import count, listed
+from topoviz.errors import InputError
+from topoviz.figures.palette import group_colour
+from topoviz.web import ids
+from topoviz.web.components import graph, notice, panel, swatch
+from topoviz.web.pages.explore.data.upload import drop_zone
+from topoviz.web.pages.explore.results.apply_job import ROWS_FILE, ModelSource, open_model, place_rows
+from topoviz.web.pages.explore.results.shared import download_name, text_table
+from topoviz.web.shown import Stored
+from topoviz.web.storage import current_workspace
+from topoviz.web.transfers import download_url
+
+Upload = dict[str, Any] | None  # what a drop zone puts in its store
+
+
+def layout() -> list[Any]:
+    model_step = [
+        html.H3("1. The model"),
+        html.Div(id="apply-model-summary", className="stack"),
+        drop_zone("apply-model", "Open a saved model", "a .topoviz file"),
+        html.Button(
+            "Use the run on show instead", id="apply-use-run", className="button quiet small", hidden=True
+        ),
+    ]
+    rows_step = [
+        html.H3("2. The new rows"),
+        html.P(id="apply-needs", className="muted"),
+        drop_zone("apply-rows", "Drop or choose a table", "CSV, xlsx, Parquet and more"),
+    ]
+    dialog = panel(
+        "Place new rows",
+        html.Div(
+            [html.Div(step, className="stack") for step in (model_step, rows_step)], className="apply-steps"
+        ),
+        html.Div(id="apply-result", className="stack"),
+        html.Button("Try again", id="apply-retry", className="button", hidden=True),
+        hint="Each row gets a group, without retraining. Rows unlike any seen before are flagged.",
+        tools=html.Button("Close", id="apply-close", className="button"),
+        role="dialog",
+    )
+    return [
+        html.Button("Apply a model", id="apply-open", className="button", title="Place new rows on a map"),
+        html.Div(dialog, id="apply-dialog", className="modal", hidden=True),
+        dcc.Store(id="apply-source"),
+        dcc.Interval(id="apply-poll", interval=300, disabled=True),
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("apply-dialog", "hidden"),
+        Input("apply-open", "n_clicks"),
+        Input("apply-close", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def toggle(*_: int) -> bool:
+        return ctx.triggered_id != "apply-open"
+
+    @app.callback(
+        Output("apply-model", "data"), Input("apply-use-run", "n_clicks"), prevent_initial_call=True
+    )
+    def forget_model(_: int) -> None:
+        return None
+
+    @app.callback(
+        Output("apply-source", "data"),
+        Output("apply-model-summary", "children"),
+        Output("apply-needs", "children"),
+        Output("apply-use-run", "hidden"),
+        Input("apply-open", "n_clicks"),
+        Input("apply-model", "data"),
+        State(ids.RUN, "data"),
+        prevent_initial_call=True,
+    )
+    def choose_model(_: int, upload: Upload, shown: Stored) -> tuple[ModelSource | None, Any, str, bool]:
+        only_choice = not (upload and shown)
+        try:
+            if upload:
+                source = {"upload": upload_id} if (upload_id := _arrived(upload)) else None
+            else:
+                source = shown and {"run": shown["id"], "revision": shown["revision"]}
+            if not source:
+                return None, html.P("No model is open yet.", className="muted"), "", only_choice
+            name, model = open_model(source)
+        except InputError as error:
+            return None, notice(str(error), "error"), "", only_choice
+        key = [html.Span([swatch(group_colour(at)), group]) for at, group in enumerate(model.group_names)]
+        learnt = count(int(model.finder.map_.dataloads_.sum()), "row")
+        summary = [html.P([html.B(name), f", trained on {learnt}"]), html.P(key, className="row")]
+        needs = f"They need {listed(model.preparation.columns('train'), 8)}, in any order."
+        return source, summary, needs, only_choice
+
+    @app.callback(
+        Output("apply-result", "children"),
+        Output("apply-poll", "disabled"),
+        Output("apply-retry", "hidden"),
+        Input("apply-source", "data"),
+        Input("apply-rows", "data"),
+        Input("apply-poll", "n_intervals"),
+        Input("apply-retry", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def follow(source: ModelSource | None, upload: Upload, *_: int) -> tuple[Any, bool, bool]:
+        try:
+            if not (upload and (upload_id := _arrived(upload)) and source):
+                return None, True, True
+        except InputError as error:
+            return notice(str(error), "error"), True, True
+        job = current_workspace().job(place_rows, source, upload_id)
+        status = job.retry() if ctx.triggered_id == "apply-retry" else job.start()
+        if status.active:
+            return (
+                [html.P(status.message or "Placing the rows…", className="muted"), html.Progress()],
+                False,
+                True,
+            )
+        if status.state != "done":
+            return notice(status.message, "error"), True, False
+        placed = job.result()
+        return (
+            _outcome(placed, download_url(job, ROWS_FILE, download_name(placed["name"], "placed.csv"))),
+            True,
+            True,
+        )
+
+
+def _arrived(upload: dict[str, Any]) -> str | None:
+    """The file's id; None while it is on its way."""
+    if "error" in upload:
+        raise InputError(upload["error"])
+    return upload.get("id")
+
+
+def _outcome(placed: dict[str, Any], url: str) -> list[Any]:
+    save = html.A("Download the rows", href=url, download="", id="apply-download", className="button primary")
+    groups = [[[swatch(group_colour(at)), name], *rest] for at, (name, *rest) in enumerate(placed["groups"])]
+    tables = [text_table(["Group", "New rows", "Share", "Don't fit"], groups)]
+    if placed["misfits"]:
+        tables.append(text_table(["Fit worst", "Nearest group", "Outlier score"], placed["misfits"]))
+    return [
+        html.Div(
+            [html.H3(f"{placed['name']}: {placed['summary']}"), html.Div(save, className="tools")],
+            className="row",
+        ),
+        *(notice(words, "warning") for words in placed["notices"]),
+        html.Div([html.Div(tables, className="stack"), graph(figure=placed["map"])], className="apply-steps"),
+    ]

@@ -1,0 +1,103 @@
+"""The Columns tab: which columns tell the groups apart, and the map coloured by any of them."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from topoviz.analysis import Analysis
+from topoviz.analysis.summaries import is_category
+from topoviz.figures.figure import Figure
+from topoviz.figures.groups import by_group, overview, overview_columns
+from topoviz.figures.groups_map import column_map
+from topoviz.web import ids
+from topoviz.web.components import graph, panel
+from topoviz.web.shown import Stored, shown_analysis
+
+_MOST_OPTIONS = 100  # the rest are reached by typing
+
+
+def layout() -> html.Div:
+    picker = dcc.Dropdown(id="colour-column", clearable=False, placeholder="Column")
+    coloured = panel(
+        "Colour the map by",
+        graph("column-map", linked=True),
+        hint=html.Span(id="column-map-hint"),
+        tools=picker,
+    )
+    spread = panel(
+        html.Span(id="column-title"),
+        graph("column-by-group"),
+        hint=html.Span(id="column-hint"),
+        id="column-panel",
+        className="by-group",
+    )
+    return html.Div(
+        [
+            panel(
+                "Columns that tell the groups apart",
+                graph("columns-overview"),
+                hint="Medians, the most telling column first; a stronger shade is higher. Click one.",
+            ),
+            html.Div([coloured, spread], className="stack"),
+        ],
+        className="results columns-tab",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(Output("columns-overview", "figure"), Input(ids.RUN, "data"))
+    def draw_overview(shown: Stored) -> Figure:
+        return overview(shown_analysis(shown))
+
+    @app.callback(
+        Output("colour-column", "options"),
+        Output("colour-column", "value"),
+        Input(ids.RUN, "data"),
+        Input("colour-column", "search_value"),
+        Input("columns-overview", "clickData"),
+        State("colour-column", "value"),
+    )
+    def offer(
+        shown: Stored, typed: str | None, click: dict[str, Any] | None, before: str | None
+    ) -> tuple[Any, Any]:
+        analysis = shown_analysis(shown)
+        names, chosen = _in_order(analysis), before
+        if click and ctx.triggered_id == "columns-overview":
+            chosen = dict(enumerate(overview_columns(analysis))).get(round(click["points"][0]["y"]))
+        if chosen not in analysis.table.columns:
+            chosen = analysis.separation.index[0]
+        matches = [name for name in names if (typed or "").lower() in name.lower()][:_MOST_OPTIONS]
+        return list(dict.fromkeys([*matches, chosen])), no_update if chosen == before else chosen
+
+    @app.callback(
+        Output("column-map", "figure"),
+        Output("column-map-hint", "children"),
+        Output("column-panel", "style"),
+        Output("column-title", "children"),
+        Output("column-hint", "children"),
+        Output("column-by-group", "figure"),
+        Input(ids.RUN, "data"),
+        Input("colour-column", "value"),
+    )
+    def draw_column(shown: Stored, column: str | None) -> Any:
+        analysis = shown_analysis(shown)
+        if column is None or column not in analysis.table.columns:
+            return no_update
+        summary = "commonest value among" if is_category(analysis, column) else "mean of"
+        hint = f"The {summary} each neuron's rows. Blank: no rows."
+        lines = {"--groups": len(analysis.group_names)}
+        return (
+            column_map(analysis, column),
+            hint,
+            lines,
+            f"{column} in each group",
+            *by_group(analysis, column),
+        )
+
+
+def _in_order(analysis: Analysis) -> list[str]:
+    """The label first, then the other columns that aren't trained on, which a wide table would bury."""
+    preparation = analysis.preparation
+    shown = preparation.columns("show")[: _MOST_OPTIONS // 2]
+    first = [*filter(None, [preparation.label]), *shown, *analysis.separation.index]
+    return list(dict.fromkeys([*first, *analysis.table.columns]))

@@ -1,0 +1,262 @@
+"""The Rows tab: the selected, sought or worst-fitting rows in a grid, and how they differ from the rest."""
+
+import json
+from typing import Any
+
+import dash_ag_grid
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from topoviz._util.wording import count, quoted
+from topoviz.analysis import Analysis
+from topoviz.analysis.browse import first_in_order, search
+from topoviz.analysis.contrast import contrast
+from topoviz.analysis.summaries import cell_text, values_of
+from topoviz.figures import groups_words, views
+from topoviz.figures.figure import Figure, message
+from topoviz.figures.groups import differences_plot
+from topoviz.figures.palette import ACCENT, group_colour
+from topoviz.tables import earlier_results
+from topoviz.web import ids
+from topoviz.web.components import graph, panel, segments
+from topoviz.web.pages.explore.results.shared import PLOT_HINT
+from topoviz.web.shown import Stored, selected_rows, shown_analysis
+
+Query = dict[str, Any]  # what the grid lists: the run, the "scope", and the "words" or the "selection"
+
+_BLOCK_ROWS = 100
+_MOST_COLUMNS = 60
+_SCOPES = {"selection": "Selection", "all": "All rows", "worst": "Worst fit"}
+
+
+def layout() -> html.Div:
+    find = dcc.Input(
+        id="row-search", type="search", debounce=0.3, placeholder="Find a name, id or row number"
+    )
+    differ = panel(
+        "How they differ from the rest", html.P(id="rows-sentence"), graph("rows-differences"), hint=PLOT_HINT
+    )
+    return html.Div(
+        [
+            dcc.Store(id="rows-query"),
+            panel(
+                html.Span("Rows", id="rows-title"),
+                html.Div(id="rows-holder"),
+                hint=html.Span(id="rows-hint"),
+                tools=[find, segments("rows-scope", _SCOPES, "selection")],
+            ),
+            html.Div([panel("On the map", graph("rows-map", linked=True)), differ], className="stack"),
+        ],
+        className="results rows-tab",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(Output("rows-map", "figure"), Input(ids.RUN, "data"))
+    def draw_map(shown: Stored) -> Figure:
+        return views.climbing(shown_analysis(shown))
+
+    @app.callback(
+        Output("rows-query", "data"),
+        Output("rows-scope", "value"),
+        Output("row-search", "value"),
+        Input(ids.RUN, "data"),
+        Input(ids.SELECTION, "data"),
+        Input("rows-scope", "value"),
+        Input("row-search", "value"),
+    )
+    def ask(shown: Stored, selection: Stored, scope: str, words: str | None) -> tuple[Any, Any, Any]:
+        """The list follows whichever the user touched last."""
+        if ctx.triggered_id == ids.SELECTION:
+            if (selection or {}).get("row") is not None or (
+                not selection and (words or scope != "selection")
+            ):
+                raise PreventUpdate  # a row picked in the grid leaves the grid as it is
+            return {"run": shown, "scope": "selection", "selection": selection}, "selection", ""
+        if (words or "").strip() and ctx.triggered_id != "rows-scope":
+            return {"run": shown, "scope": "search", "words": words}, "all", no_update
+        return {"run": shown, "scope": scope, "selection": selection}, no_update, "" if words else no_update
+
+    @app.callback(
+        Output("rows-title", "children"),
+        Output("rows-hint", "children"),
+        Output("rows-holder", "children"),
+        Output("rows-sentence", "children"),
+        Output("rows-differences", "figure"),
+        Input("rows-query", "data"),
+    )
+    def show(query: Query | None) -> tuple[Any, ...]:
+        analysis = _analysis(query)
+        assert query is not None
+        chosen, title = _listed(analysis, query)
+        if query["scope"] == "worst":
+            chosen = np.flatnonzero(~analysis.rows.fits)
+        hint = "Click a heading to sort, or a row to see it on the map."
+        if len(shown := _table_columns(analysis)) < len(analysis.table.columns) - 1:
+            hint += f" Shown: {len(shown)} of {len(analysis.table.columns):,} columns."
+        if len(chosen) in (0, len(analysis.rows)):
+            advice = "Select neurons, a region or a group" if len(chosen) else "No rows to compare"
+            if query["scope"] == "worst":
+                advice = "No row fits the map" if len(chosen) else "Every row fits the map"
+            return title, hint, _grid(analysis, query), "", message(advice)
+        differences, group = contrast(analysis, chosen), (query.get("selection") or {}).get("group")
+        colour = group_colour(group) if group is not None and query["scope"] == "selection" else ACCENT
+        words = groups_words.sentence(differences) + groups_words.sampling_note(analysis)
+        return title, hint, _grid(analysis, query), words, differences_plot(differences[:6], colour)
+
+    @app.callback(
+        Output("rows-grid", "getRowsResponse"),
+        Input("rows-grid", "getRowsRequest"),
+        State("rows-query", "data"),
+    )
+    def send_block(request: dict[str, Any] | None, query: Query) -> dict[str, Any]:
+        if not request:
+            raise PreventUpdate
+        analysis = _analysis(query)
+        rows = _listed(analysis, query)[0]
+        start, total = max(int(request["startRow"]), 0), len(rows)
+        for sort in request.get("sortModel", [])[:1]:
+            keys = _sort_keys(analysis, sort["colId"])
+            rows = first_in_order(keys, rows, min(start + _BLOCK_ROWS, total), sort["sort"] == "desc")
+        return {"rowData": _records(analysis, rows[start : start + _BLOCK_ROWS]), "rowCount": total}
+
+    @app.callback(
+        Output(ids.SELECTION, "data", allow_duplicate=True),
+        Input("rows-grid", "selectedRows"),
+        State("rows-query", "data"),
+        prevent_initial_call=True,
+    )
+    def show_on_map(picked: list[dict[str, Any]] | None, query: Query | None) -> Stored:
+        """The row that was clicked or, as a search's grid appears, its first match."""
+        analysis = _analysis(query)
+        assert query is not None
+        rows = [record["row"] for record in picked or []]
+        if not rows and query["scope"] == "search":
+            rows = search(analysis, query["words"])[:1].tolist()
+        if not rows or not 0 <= rows[0] < len(analysis.rows):
+            raise PreventUpdate
+        return {"neurons": [int(analysis.rows.neuron[rows[0]])], "row": rows[0]}
+
+
+def _analysis(query: Query | None) -> Analysis:
+    return shown_analysis(query and query["run"])
+
+
+def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
+    """The rows that the grid lists, and a title for them."""
+    everything, selection = np.arange(len(analysis.rows)), query.get("selection")
+    if query["scope"] == "search":
+        found = search(analysis, query["words"])
+        return found, f"{count(len(found), 'row')} with {quoted(query['words'], 30)}"
+    if query["scope"] == "worst":
+        misfits = np.count_nonzero(~analysis.rows.fits)
+        return (
+            everything,
+            f"Worst fit first ({misfits:,} above the limit of 1)",
+        )
+    if query["scope"] == "all" or not selection:
+        return everything, f"All {count(len(everything), 'row')}"
+    chosen, group = selected_rows(analysis, selection), selection.get("group")
+    where = dict(enumerate(analysis.group_names)).get(group) or count(len(selection["neurons"]), "neuron")
+    return chosen, f"{count(len(chosen), 'row')} in {where}"
+
+
+def _table_columns(analysis: Analysis) -> list[str]:
+    """The label, then the table's own order; of a wide table, the columns that tell most."""
+    preparation = analysis.preparation
+    names = analysis.table.columns.tolist()
+    if len(names) > _MOST_COLUMNS:
+        names = [
+            *preparation.columns("show")[: _MOST_COLUMNS // 3],
+            *analysis.separation.index[:_MOST_COLUMNS],
+        ]
+    hidden = {preparation.row_name, *earlier_results(names)}
+    return [
+        name for name in dict.fromkeys([*filter(None, [preparation.label]), *names]) if name not in hidden
+    ][:_MOST_COLUMNS]
+
+
+def _grid(analysis: Analysis, query: Query) -> html.Div:
+    """Fields have generated ids, since the grid would read a dot in a user's name as a path."""
+    number = {"type": "numericColumn"}
+    worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
+    columns = [
+        _column("name", analysis.preparation.row_name or "Row", pinned="left", width=120),
+        _column("group", "Group", width=100),
+        _column(
+            "confidence", "Confidence", **number, headerTooltip="How firmly the row belongs to its group"
+        ),
+        _column(
+            "outlier",
+            "Outlier score",
+            width=130,
+            **number,
+            **worst_first,
+            headerTooltip="Above 1, it doesn't fit the map",
+        ),
+        *(
+            _column(
+                f"c{at}", name, **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 130})
+            )
+            for at, name in enumerate(_table_columns(analysis))
+        ),
+        _column("neuron", "Neuron", **number),
+    ]
+    selecting = {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}
+    grid = dash_ag_grid.AgGrid(
+        id="rows-grid",
+        columnDefs=columns,
+        rowModelType="infinite",
+        rowClassRules={"misfit": "params.data && !params.data.fits"},
+        dashGridOptions={
+            "cacheBlockSize": _BLOCK_ROWS,
+            "maxBlocksInCache": 10,
+            "maxConcurrentDatasourceRequests": 1,
+        }
+        | {"rowSelection": selecting, "suppressMultiSort": True, "enableCellTextSelection": True}
+        | {"localeText": {"noRowsToShow": "No rows", "noMatchingRows": "No rows"}},
+        style={"height": "100%"},
+    )
+    # The key makes a new list a new grid, with nothing cached.
+    return html.Div(grid, key=json.dumps(query), style={"height": "100%"})
+
+
+def _column(field: str, title: str, **more: Any) -> dict[str, Any]:
+    width = min(max(7 * len(title) + 22, 84), 200)
+    return {"field": field, "headerName": title, "headerTooltip": title, "width": width} | more
+
+
+def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:
+    if field in ("group", "confidence", "outlier", "neuron"):
+        return getattr(analysis.rows, field)
+    columns = {f"c{at}": name for at, name in enumerate(_table_columns(analysis))}
+    name = columns.get(field, analysis.preparation.row_name)
+    return analysis.rows.index if name is None else analysis.column(name)
+
+
+def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
+    placed = analysis.rows
+    records = {
+        "row": rows.tolist(),
+        "name": analysis.row_names(rows),
+        "group": [analysis.group_names[group] for group in placed.group[rows]],
+        "confidence": [f"{value:.2f}" for value in placed.confidence[rows]],
+        "outlier": [groups_words.score(value) for value in placed.outlier[rows]],
+        "fits": placed.fits[rows].tolist(),
+        "neuron": placed.neuron[rows].tolist(),
+    }
+    # As text, since the browser would round a long id.
+    for at, (_, values) in enumerate(values_of(analysis, _table_columns(analysis), rows).items()):
+        records[f"c{at}"] = [_cell(value) for value in values.tolist()]
+    return [dict(zip(records, values, strict=True)) for values in zip(*records.values(), strict=True)]
+
+
+def _cell(value: object) -> str:
+    """A long fraction is rounded to fit its column; the whole part never is."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float) and len(str(value)) > 9:
+        value = float(f"{value:.5g}") if abs(value) < 1000 else round(value, 2)
+    return cell_text(value)

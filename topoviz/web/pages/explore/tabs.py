@@ -1,0 +1,46 @@
+"""The tabs below the main views. Only the open one is on the page, so the others cost nothing."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, dcc, html
+
+from topoviz.web import ids, timeline
+from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab, results
+
+# Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
+TABS: dict[str, tuple[str, Any]] = {
+    "groups": ("Groups", results.groups_tab),
+    "evidence": ("Evidence", evidence_tab),
+    "columns": ("Columns", results.columns_tab),
+    "rows": ("Rows", results.rows_tab),
+    "maps": ("More maps", more_maps_tab),
+    "timeline": ("Timeline", timeline),
+    "quality": ("Quality", quality_tab),
+}
+
+
+def layout(opened: str) -> html.Div:
+    opened = opened if opened in TABS else next(iter(TABS))
+    titles = {name: title for name, (title, _) in TABS.items()}
+    return html.Div(
+        [
+            dcc.RadioItems(titles, opened, id=ids.TAB, inline=True),
+            html.Div(_content(opened), id="tab-content"),
+        ],
+        className="tabs",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(Output("tab-content", "children"), Input(ids.TAB, "value"), prevent_initial_call=True)
+    def open_tab(name: str) -> Any:
+        return _content(name)
+
+    for _, tab in TABS.values():
+        tab.register(app)
+
+
+def _content(name: str) -> html.Div:
+    # The key makes React build the tab anew, and not reuse the last tab's graphs.
+    named: dict[str, Any] = {"key": name, "data-tab": name}
+    return html.Div(TABS[name][1].layout(), **named)
