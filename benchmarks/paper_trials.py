@@ -9,7 +9,7 @@ from sklearn.preprocessing import scale
 
 from topoviz import synthetic
 from topoviz.datasets import DATASETS
-from topoviz.density import peaks
+from topoviz.density.peaks import climb_density
 from topoviz.maps.base import TopographicMap
 from topoviz.maps.registry import METHODS
 
@@ -54,9 +54,7 @@ def trial(data: str, method: str, seed: int = 0, stop: str = "udl", kernel: str 
     drawn = None if data == MFEAT else synthetic.mixture(data, seed)
     rows = drawn.rows if drawn else _mfeat()[0]
     fitted = (_fit if seed else _fit_once)(data, method, seed, stop)
-    log_density = fitted.mixture(rows, kernel).log_density(fitted.weights_)
-    links = peaks.climbing_links("lattice", fitted.lattice_, fitted.state_.weights, fitted.alive_)
-    found = peaks.peaks(peaks.uphill(log_density, links, fitted.alive_), log_density, fitted.alive_)
+    log_density, _, found = climb_density(fitted, fitted.mixture(rows, kernel))
     if drawn:
         true, n_modes = synthetic.true_peaks(fitted.weights_[found], drawn.centres), len(drawn.centres)
     else:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.analysis.samples import FORMULA, analysed, trees
 from topoviz.analysis import Model
+from topoviz.analysis.archive import VERSION
 from topoviz.errors import InputError
 from topoviz.maps.registry import METHODS
 
@@ -90,7 +91,7 @@ def test_a_model_holds_no_row_names():
 
 def test_a_newer_model_is_refused_by_name(path):
     with pytest.raises(InputError, match=r"“mine\.topoviz” was saved by a newer topoviz"):
-        Model.open(rewritten(path, manifest_with(version=2, settings="anything")))
+        Model.open(rewritten(path, manifest_with(version=VERSION + 1, settings="anything")))
 
 
 @pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n", pickle.dumps({"weights": 1})])

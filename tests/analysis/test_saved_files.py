@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 from topoviz.analysis import Analysis, Model
+from topoviz.analysis.archive import reading_archive
+from topoviz.analysis.headline import describe_training
+from topoviz.analysis.model_format import unpack
 from topoviz.export import FILES
 from topoviz.tables import read_table
 
@@ -32,3 +35,11 @@ def test_a_version_1_run_opens_regroups_and_exports():
     files = {name: b"".join(file.blocks(analysis)) for name, file in FILES.items()}
     assert files["rows.csv"].splitlines()[1].startswith(b"T0-000,23.47,1968.0,-999.0,north,birch,")
     assert b"2. Tall" in files["report.html"]
+
+
+def test_a_version_1_stop_reason_is_parted_from_its_notes():
+    told = "Stopped at range 1.5 after 2 monitoring runs. Training limited the pull of 1 far-out row."
+    with reading_archive(SAVED / "som.topoviz", "som") as (manifest, arrays):
+        fitted = unpack(manifest | {"stop_reason": told}, arrays)["finder"].map_
+    assert fitted.stop_reason_ == told
+    assert describe_training(fitted, 0) == told.replace("runs.", "runs; the map is well ordered.")

@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from topoviz import BatchSOM, synthetic
 from topoviz.errors import InputError
 from topoviz.maps.base import STOPS
-from topoviz.maps.registry import method_of
+from topoviz.maps.registry import registered_method
 
 MIXTURE = synthetic.mixture("3M-2D", n_rows=150)
 X = MIXTURE.rows
@@ -30,13 +30,13 @@ def test_positions_on_the_map_tell_classes_apart_in_a_pipeline(method):
 
 
 def test_the_registry_offers_every_setting_and_accepts_its_default(method):
-    entry = method_of(method())
+    entry = registered_method(method)
     assert set(entry.defaults) == set(method().get_params()) - set(BatchSOM().get_params())
     entry.check(entry.defaults)
 
 
 def test_each_setting_trains_at_its_extremes_and_is_refused_past_them(method):
-    for setting in method_of(method()).settings:
+    for setting in registered_method(method).settings:
         with pytest.raises(InputError, match=setting.name):
             method(**{setting.name: -1}).fit(X)
         extremes = (False, True) if setting.kind is bool else setting.choices or (setting.low, setting.high)
@@ -69,6 +69,6 @@ def test_a_full_training_takes_exactly_its_epochs(method, epochs):
 
 def test_a_restored_map_answers_as_the_fitted_one(method):
     fitted = method(random_state=0).fit(X)
-    restored = method().restore(fitted.fitted_arrays(), fitted.history_, fitted.stop_reason_)
+    restored = method().restore(fitted.fitted_arrays(), fitted.history_, fitted.plan_.reason)
     assert np.array_equal(restored.transform(X), fitted.transform(X))
     assert np.array_equal(restored.mixture(X, "fixed").sds, fitted.mixture(X, "fixed").sds)

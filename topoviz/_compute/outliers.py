@@ -16,7 +16,7 @@ def drawn_in(rows: np.ndarray) -> tuple[np.ndarray, str]:
         return rows, ""
     rows = rows.copy()
     rows[wild] /= excess[:, None]
-    return rows, f" Training limited the pull of {_counted(wild)}."
+    return rows, f"Training limited the pull of {_counted(wild)}."
 
 
 def left_out(rows: np.ndarray) -> tuple[np.ndarray, str]:
@@ -24,7 +24,7 @@ def left_out(rows: np.ndarray) -> tuple[np.ndarray, str]:
     wild, _ = _beyond(rows, _LEFT_OUT_PAST)
     if not len(wild):
         return rows, ""
-    return np.delete(rows, wild, axis=0), f" The map places {_counted(wild)} that it was not trained on."
+    return np.delete(rows, wild, axis=0), f"The map places {_counted(wild)} that it was not trained on."
 
 
 def _beyond(rows: np.ndarray, multiple: float) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from topoviz._util.wording import quoted
 from topoviz.errors import InputError
 
 FORMAT = "topoviz"
-VERSION = 1
+VERSION = 2
 _MANIFEST = "manifest.json"
 # All that a changed or cut-off file makes the readers, or the code that takes their output, raise.
 _DAMAGE = (

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topoviz.analysis.grouped import GroupedRows
 from topoviz.tables.typed import is_numeric
 
-if TYPE_CHECKING:
-    from topoviz.analysis.result import Analysis
 
-
-def search(analysis: Analysis, words: str) -> np.ndarray:
+def search(grouped: GroupedRows, words: str) -> np.ndarray:
     """The rows with `words` in some text cell, in any case, or with that number as their id or position."""
-    table, words = analysis.table, words.strip()
+    table, words = grouped.table, words.strip()
     numeric = is_numeric(table)
     found = np.zeros(len(table), bool)
     for name in table.columns[~numeric]:
@@ -25,9 +21,9 @@ def search(analysis: Analysis, words: str) -> np.ndarray:
     digits = words.lower().removeprefix("row").strip()
     if digits.isdecimal() and len(digits) < 19:
         found[int(digits) - 1 : int(digits)] = True
-        for name in set(analysis.preparation.columns("name", "ignore")) & set(table.columns[numeric]):
+        for name in set(grouped.preparation.columns("name", "ignore")) & set(table.columns[numeric]):
             found |= table[name].to_numpy() == int(digits)
-    return np.flatnonzero(found[analysis.rows.index])
+    return np.flatnonzero(found[grouped.rows.index])
 
 
 def first_in_order(

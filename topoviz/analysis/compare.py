@@ -69,14 +69,6 @@ def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> En
     return Entrant(analysis, times[-1] - times[0])
 
 
-def agreement(first: Any, second: Any) -> float:
-    """The adjusted Rand index of two labellings: 1 if alike, about 0 by chance. Gaps are left out."""
-    from sklearn.metrics import adjusted_rand_score  # slow to import
-
-    codes = np.array([pd.factorize(each)[0] for each in (first, second)])
-    return float(adjusted_rand_score(*codes[:, (codes >= 0).all(axis=0)]))
-
-
 def whereabouts(neurons: np.ndarray, chosen: int, neuron: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Where one neuron's rows lie on every map, as (neurons, their counts). `neurons` is (maps, rows)."""
     return [np.unique(each, return_counts=True) for each in neurons[:, neurons[chosen] == neuron]]

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from topoviz.analysis.grouped import GroupedRows
 from topoviz.analysis.summaries import QUANTILES, candidates, sampled, values_of, variance_explained
 from topoviz.tables.typed import is_numeric
-
-if TYPE_CHECKING:
-    from topoviz.analysis.result import Analysis
 
 _LEAST_EFFECT = 0.15
 
@@ -34,21 +31,21 @@ class Difference:
     quantiles: np.ndarray | None = None  # (2, 5): `QUANTILES` inside and outside, for numbers
 
 
-def contrast(analysis: Analysis, chosen: np.ndarray) -> list[Difference]:
+def contrast(grouped: GroupedRows, chosen: np.ndarray) -> list[Difference]:
     """The columns that set the `chosen` rows apart, the most telling first."""
-    others = np.ones(len(analysis.rows), bool)
+    others = np.ones(len(grouped.rows), bool)
     others[chosen] = False
     inside, outside = (
-        sampled(analysis, chosen),
-        sampled(analysis, np.flatnonzero(others)),
+        sampled(grouped, chosen),
+        sampled(grouped, np.flatnonzero(others)),
     )
     if not len(inside) or not len(outside):
         return []
     rows = np.concatenate([inside, outside])
     is_inside = np.arange(len(rows)) < len(inside)
-    apart = variance_explained(analysis.matrix[rows], is_inside.astype(int), 2)
-    values = values_of(analysis, candidates(analysis, apart), rows)
-    roles, numeric = analysis.preparation.roles, is_numeric(values)
+    apart = variance_explained(grouped.matrix[rows], is_inside.astype(int), 2)
+    values = values_of(grouped, candidates(grouped, apart), rows)
+    roles, numeric = grouped.preparation.roles, is_numeric(values)
 
     found = _of_numbers(values.loc[:, numeric], is_inside, roles)
     for name in values.columns[~numeric]:
@@ -87,12 +84,12 @@ def _of_category(column: pd.Series, is_inside: np.ndarray, trained: bool) -> lis
     return [Difference(str(column.name), trained, here[top] - there[top], here[top], there[top], levels[top])]
 
 
-def typical_rows(analysis: Analysis, chosen: np.ndarray, most: int = 5) -> np.ndarray:
+def typical_rows(grouped: GroupedRows, chosen: np.ndarray, most: int = 5) -> np.ndarray:
     """The chosen rows nearest to their own median. A gap counts against a row."""
-    rows = sampled(analysis, chosen)
+    rows = sampled(grouped, chosen)
     if not len(rows):
         return rows
-    values = analysis.matrix[rows]
+    values = grouped.matrix[rows]
     ordered = np.sort(values, axis=0)  # gaps go last
     median = ordered[(~np.isnan(values)).sum(axis=0) // 2, np.arange(values.shape[1])]
     gaps = np.isnan(values).sum(axis=1)

@@ -2,6 +2,7 @@
 
 from topoviz._util.wording import count
 from topoviz.density.finder import ModeFinder
+from topoviz.maps.base import TopographicMap
 
 # By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
 _ORDER = (
@@ -11,13 +12,16 @@ _ORDER = (
 )
 
 
-def headline(finder: ModeFinder, n_rows: int, topographic_error: float) -> str:
+def describe_groups(finder: ModeFinder, n_rows: int) -> str:
     groups, tentative = len(finder.modes_), int(finder.tentative_.sum())
     found = f"{'One group' if groups == 1 else count(groups, 'group')} in {count(n_rows, 'row')}"
     if groups != finder.supported_groups_:
         found += f", as asked (the data supports {finder.supported_groups_})"
     elif tentative:
         found += f" ({'all' if tentative == groups else f'{tentative} of them'} tentative)"
+    return f"{found}."
+
+
+def describe_training(fitted: TopographicMap, topographic_error: float) -> str:
     order = next(words for most, words in _ORDER if topographic_error <= most)
-    stopped, _, more = finder.map_.stop_reason_.partition(". ")
-    return f"{found}. {stopped.rstrip('.')}; the map is {order}. {more}".rstrip()
+    return " ".join([f"{fitted.plan_.reason}; the map is {order}.", *fitted.training_notes_])

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import io
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from topoviz._util.wording import numbered_group
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
-from topoviz.analysis.model_format import pack, unpack
-from topoviz.analysis.settings import Settings
-from topoviz.density.finder import ModeFinder
+from topoviz.analysis.model_format import SavedFields, pack, unpack
 from topoviz.errors import InputError
-from topoviz.tables import Preparation, Prepared, as_table
+from topoviz.tables import Prepared, as_table
 from topoviz.tables.typed import unique_names
 from topoviz.valleys.grouping import MISFIT
 
@@ -45,14 +42,8 @@ class Placements:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    settings: Settings
-    preparation: Preparation
-    finder: ModeFinder
-    read_options: dict[str, Any]  # what the user said of the training file that holds for new files too
-    # What the user called each group, by its branch of the merge tree. So a name stays with a group that
-    # regrouping leaves alone, and returns with a group that was split or merged for a while.
-    names: dict[int, str] = field(default_factory=dict)
+class Model(SavedFields):
+    """Places new rows, and names the groups."""
 
     @cached_property
     def _branches(self) -> list[int]:
@@ -119,4 +110,4 @@ class Model:
     def open(cls, path: str | Path, name: str | None = None) -> Model:
         """`name` is what messages call the file, if not its own name."""
         with reading_archive(Path(path), name or Path(path).name) as (manifest, arrays):
-            return cls(*unpack(manifest, arrays))
+            return cls(**unpack(manifest, arrays))

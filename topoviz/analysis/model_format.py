@@ -1,4 +1,4 @@
-"""Version 1 of the saved model: what its manifest and arrays hold, and the checks that they must pass.
+"""The saved model: what its manifest and arrays hold, and the checks that they must pass.
 
 Every later release has to open these files. To store more, raise `archive.VERSION` and fill in what an
 older file lacks; the files under tests/analysis/saved are never made anew.
@@ -7,8 +7,8 @@ older file lacks; the files under tests/analysis/saved are never made anew.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydantic
@@ -17,9 +17,6 @@ from topoviz.analysis.settings import Settings
 from topoviz.density.finder import ModeFinder
 from topoviz.tables import Preparation, ReadOptions
 from topoviz.training.history import History
-
-if TYPE_CHECKING:
-    from topoviz.analysis.model import Model
 
 
 class Array(NamedTuple):
@@ -56,6 +53,19 @@ ARRAYS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class SavedFields:
+    """All that a `Model` consists of."""
+
+    settings: Settings
+    preparation: Preparation
+    finder: ModeFinder
+    read_options: dict[str, Any]  # what the user said of the training file that holds for new files too
+    # What the user called each group, by its branch of the merge tree. So a name stays with a group that
+    # regrouping leaves alone, and returns with a group that was split or merged for a while.
+    names: dict[int, str] = field(default_factory=dict)
+
+
 @dataclass
 class Manifest:
     settings: Settings
@@ -64,12 +74,13 @@ class Manifest:
     names: dict[int, str]
     history: History
     stop_reason: str
+    training_notes: tuple[str, ...]
 
 
 _MANIFEST = pydantic.TypeAdapter(Manifest)
 
 
-def pack(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def pack(model: SavedFields) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     fitted = model.finder.map_
     manifest = {
         "settings": model.settings.to_dict(),
@@ -77,7 +88,8 @@ def pack(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "read_options": model.read_options,
         "names": model.names,
         "history": fitted.history_.to_dict(),
-        "stop_reason": fitted.stop_reason_,
+        "stop_reason": fitted.plan_.reason,
+        "training_notes": fitted.training_notes_,
     }
     arrays = prefixed("map", fitted.fitted_arrays()) | prefixed("groups", model.finder.fitted_arrays())
     return manifest, arrays | {
@@ -85,10 +97,10 @@ def pack(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     }
 
 
-def unpack(
-    stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
-) -> tuple[Settings, Preparation, ModeFinder, dict[str, Any], dict[int, str]]:
-    """The fields of a `Model`."""
+def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """The `SavedFields`, by name."""
+    if stored["version"] == 1:
+        stored = _from_version_1(stored)
     try:
         manifest = _MANIFEST.validate_python(stored)
     except pydantic.ValidationError as error:
@@ -98,10 +110,18 @@ def unpack(
         raise ValueError("it names no method")
     ReadOptions(**manifest.read_options)
     _check(arrays, len(preparation.features))
-    fitted = settings.build_map().restore(under("map", arrays), manifest.history, manifest.stop_reason)
+    fitted = settings.build_map().restore(
+        under("map", arrays), manifest.history, manifest.stop_reason, manifest.training_notes
+    )
     fitted.transform(fitted.weights_[:1])  # fails now, not later, if the method's own arrays are absent
     finder = settings.build_finder().restore(fitted, under("groups", arrays))
-    return settings, preparation, finder, manifest.read_options, manifest.names
+    return vars(SavedFields(settings, preparation, finder, manifest.read_options, manifest.names))
+
+
+def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The manifest, with all that version 2 added."""
+    reason, *notes = stored["stop_reason"].removesuffix(".").split(". ")  # it ran them together
+    return {**stored, "stop_reason": reason, "training_notes": [f"{note}." for note in notes]}
 
 
 def _check(arrays: Mapping[str, np.ndarray], n_features: int) -> None:

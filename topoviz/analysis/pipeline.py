@@ -25,8 +25,37 @@ def analyse(
 ) -> Analysis:
     """Prepare the table, train a map, find its groups and place every row.
 
-    A `Reading` brings its notices along, and lets exports spell each cell as the file did.
-    `on_prepared` is given the preparation and the matrix before training; `observer` follows each epoch.
+    Parameters
+    ----------
+    table : DataFrame or Reading
+        A `Reading`, from `read_file`, brings its notices along, and lets exports spell each cell as the
+        file did.
+    settings : Settings, default=None
+        The method, the lattice, the stop, the seed and the columns' roles. None takes every default.
+    observer : callable, default=None
+        Called with a `Progress` after each epoch.
+    source : Source, default=None
+        Where the table came from, for the report and the script.
+    on_prepared : callable, default=None
+        Called with the `Preparation` and the matrix, before training.
+
+    Returns
+    -------
+    Analysis
+        Immutable. The same table and settings give the same one.
+
+    Raises
+    ------
+    InputError
+        If the table or the settings can't be used. The message names the cause.
+
+    Examples
+    --------
+    >>> import topoviz
+    >>> from topoviz.datasets import DATASETS
+    >>> analysis = topoviz.analyse(DATASETS["3M-2D"].load())
+    >>> analysis.group_names
+    ['Group 1', 'Group 2', 'Group 3']
     """
     settings, source = (settings or Settings()).pinned(), source or Source()
     if isinstance(table, Reading):

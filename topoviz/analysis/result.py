@@ -15,28 +15,22 @@ from topoviz._util.files import replacing
 from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
-from topoviz.analysis.headline import headline
+from topoviz.analysis.grouped import GroupedRows
+from topoviz.analysis.headline import describe_groups, describe_training
 from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
-from topoviz.analysis.settings import Settings
 from topoviz.analysis.summaries import row_names, separation
-from topoviz.density.finder import ModeFinder
-from topoviz.geometry.lattice import Lattice
 from topoviz.geometry.sammon import sammon
 from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess
-from topoviz.tables import Preparation
 
 _RESULT_FILE = "result.zip"
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
-    """A "row" below is a row of `matrix`: the table less any rows that have no value to be placed by."""
+class Analysis(GroupedRows):
+    """The grouped rows, with their summaries, the measures of their map, and the edits."""
 
-    data: Data
-    model: Model
-    rows: Placements
     sammon: np.ndarray  # (neurons, 2)
     quality: dict[str, float]
 
@@ -47,50 +41,6 @@ class Analysis:
         positions, stress = sammon(fitted.weights_, fitted.lattice_, sammon_start)
         quality = asdict(assess(data.prepared.matrix, fitted.weights_, fitted.lattice_, fitted.alive_))
         return cls(data, model, model.place(data.prepared), positions, {**quality, "sammon_stress": stress})
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.data.table
-
-    @property
-    def matrix(self) -> np.ndarray:
-        return self.data.prepared.matrix
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        return self.data.notices
-
-    @property
-    def settings(self) -> Settings:
-        return self.model.settings
-
-    @property
-    def preparation(self) -> Preparation:
-        return self.model.preparation
-
-    @property
-    def finder(self) -> ModeFinder:
-        return self.model.finder
-
-    @property
-    def map(self) -> TopographicMap:
-        return self.finder.map_
-
-    @property
-    def lattice(self) -> Lattice:
-        return self.map.lattice_
-
-    @property
-    def weights(self) -> pd.DataFrame:
-        return self.model.weights
-
-    @property
-    def group_names(self) -> list[str]:
-        return self.model.group_names
-
-    @cached_property
-    def group_sizes(self) -> np.ndarray:
-        return np.bincount(self.rows.group, minlength=len(self.group_names))
 
     @cached_property
     def contrasts(self) -> list[list[Difference]]:
@@ -103,23 +53,14 @@ class Analysis:
         return separation(self)
 
     @cached_property
-    def headline(self) -> str:
-        return headline(self.finder, len(self.rows), self.quality["topographic_error"])
+    def headline_parts(self) -> tuple[str, str]:
+        """What was found, and how the training went."""
+        training = describe_training(self.map, self.quality["topographic_error"])
+        return describe_groups(self.finder, len(self.rows)), training
 
     @property
-    def labels(self) -> pd.Series | None:
-        """The label column, if there is one."""
-        return None if self.preparation.label is None else self.column(self.preparation.label)
-
-    def group_rows(self, group: int) -> np.ndarray:
-        return np.flatnonzero(self.rows.group == group)
-
-    def column(self, name: str) -> pd.Series:
-        """A column of the table, with one value for each row."""
-        values = self.table[name]
-        return (
-            values if len(values) == len(self.rows) else values.take(self.rows.index).reset_index(drop=True)
-        )
+    def headline(self) -> str:
+        return " ".join(self.headline_parts)
 
     def row_names(self, rows: Sequence[int] | np.ndarray) -> list[str]:
         return row_names(self.table, self.preparation.row_name, self.rows.index[np.asarray(rows, int)])
@@ -161,6 +102,6 @@ class Analysis:
     def open(cls, folder: str | Path) -> Analysis:
         data = Data.open(Path(folder))
         with reading_archive(Path(folder) / _RESULT_FILE, "This run's result") as (manifest, arrays):
-            model, rows = Model(*unpack(manifest, arrays)), Placements(**under("rows", arrays))
+            model, rows = Model(**unpack(manifest, arrays)), Placements(**under("rows", arrays))
             model.finder.labels_ = rows.group
             return cls(data, model, rows, arrays["sammon"], manifest["quality"])

@@ -3,50 +3,42 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field, NonNegativeInt, SkipValidation
+
+from topoviz._util.fields import check_fields, one_of, whole_number
 from topoviz.density.finder import DEFAULT_METHOD, ModeFinder
 from topoviz.density.peaks import CLIMBS
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import KINDS, Lattice
 from topoviz.maps.base import KERNELS, MAX_EPOCHS, STOPS, TopographicMap
-from topoviz.maps.registry import METHODS, Setting
+from topoviz.maps.registry import METHODS
 from topoviz.tables import Choices
 
-_CHECKS = (
-    Setting("method", "Method", str, "", choices=tuple(METHODS), automatic=True),
-    Setting("lattice", "Lattice", str, "", choices=KINDS),
-    Setting("epochs", "Epochs", int, "", 1, MAX_EPOCHS, automatic=True),
-    Setting("frame", "Frame", int, "", 0, 1_000_000, automatic=True),
-    Setting("seed", "Seed", int, "", 0, 2**32 - 1),
-    Setting("kernel", "Kernel", str, "", choices=KERNELS),
-    Setting("climb", "Climb", str, "", choices=CLIMBS),
-    Setting("n_groups", "Groups", int, "", 1, 10_000, automatic=True),
-)
+_STOP = Field(description=f"one of {', '.join(STOPS)} or a frame number")
 
 
 @dataclass(frozen=True)
 class Settings:
     """The same table and settings always give the same result. None leaves a setting to topoviz."""
 
-    method: str | None = None  # a key of `topoviz.maps.METHODS`
+    method: Annotated[str, one_of(METHODS)] | None = None
     options: dict[str, Any] = field(default_factory=dict)  # the method's own arguments
-    shape: tuple[int, int] | None = None
-    lattice: str = "rect"
-    stop: str | int = "udl"
-    epochs: int | None = None
-    frame: int | None = None  # a frame of the run's timeline, taken in place of its stop
-    seed: int = 0
-    kernel: str = "variable"
-    climb: str = "lattice"
-    n_groups: int | None = None
+    shape: SkipValidation[tuple[int, int] | None] = None  # `Lattice` checks it
+    lattice: Annotated[str, one_of(KINDS)] = "rect"
+    stop: Annotated[Annotated[str, one_of(STOPS)] | NonNegativeInt, _STOP] = "udl"
+    epochs: Annotated[int | None, whole_number(1, MAX_EPOCHS)] = None
+    # A frame of the run's timeline, taken in place of its stop.
+    frame: Annotated[int | None, whole_number(0, 1_000_000)] = None
+    seed: Annotated[int, whole_number(0, 2**32 - 1)] = 0
+    kernel: Annotated[str, one_of(KERNELS)] = "variable"
+    climb: Annotated[str, one_of(CLIMBS)] = "lattice"
+    n_groups: Annotated[int | None, whole_number(1, 10_000)] = None
     choices: Choices = field(default_factory=Choices)
 
     def __post_init__(self) -> None:
-        for setting in _CHECKS:
-            setting.check(getattr(self, setting.name))
-        if not isinstance(self.stop, int):
-            Setting("stop", "Stop", str, "", choices=STOPS).check(self.stop)
+        check_fields(self)
         if self.shape is not None:
             object.__setattr__(self, "shape", Lattice(self.shape, self.lattice).shape)
         if self.options:

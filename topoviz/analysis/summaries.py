@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz._compute.sampling import sample_rows
-
-if TYPE_CHECKING:
-    from topoviz.analysis.result import Analysis
+from topoviz.analysis.grouped import GroupedRows
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 10_000, 500
@@ -21,20 +19,20 @@ _MOST_CANDIDATES = 40
 MOST_LEVELS = 12
 
 
-def sample_size(analysis: Analysis) -> int:
+def sample_size(grouped: GroupedRows) -> int:
     """The most rows that any set of rows is summarised from. Wide tables and many groups get fewer."""
-    each = _CELLS_FOR_ALL_GROUPS // (len(analysis.group_names) * max(analysis.matrix.shape[1], 100))
+    each = _CELLS_FOR_ALL_GROUPS // (len(grouped.group_names) * max(grouped.matrix.shape[1], 100))
     return int(np.clip(round(each, -2), _FEWEST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS))
 
 
-def sampled(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
-    return sample_rows(rows, sample_size(analysis))
+def sampled(grouped: GroupedRows, rows: np.ndarray) -> np.ndarray:
+    return sample_rows(rows, sample_size(grouped))
 
 
-def values_of(analysis: Analysis, columns: Sequence[str], rows: np.ndarray) -> pd.DataFrame:
+def values_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) -> pd.DataFrame:
     """Column by column, since choosing the columns first would copy all their rows."""
-    positions = analysis.rows.index[rows]
-    return pd.DataFrame({name: analysis.table[name].values.take(positions) for name in columns}, copy=False)
+    positions = grouped.rows.index[rows]
+    return pd.DataFrame({name: grouped.table[name].values.take(positions) for name in columns}, copy=False)
 
 
 def variance_explained(values: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:
@@ -49,51 +47,51 @@ def variance_explained(values: np.ndarray, groups: np.ndarray, n_groups: int) ->
     return (counts * offsets**2).sum(axis=0) / np.where(total > 0, total, 1)
 
 
-def candidates(analysis: Analysis, apart: np.ndarray) -> list[str]:
+def candidates(grouped: GroupedRows, apart: np.ndarray) -> list[str]:
     """The columns worth a closer look: the trained ones that lie furthest `apart`, and those only shown."""
-    shown = [name for name in analysis.preparation.columns("show") if name != analysis.preparation.label]
-    return [*_by_column(analysis, apart).index[:_MOST_CANDIDATES], *shown[:_MOST_CANDIDATES]]
+    shown = [name for name in grouped.preparation.columns("show") if name != grouped.preparation.label]
+    return [*_by_column(grouped, apart).index[:_MOST_CANDIDATES], *shown[:_MOST_CANDIDATES]]
 
 
-def _by_column(analysis: Analysis, scores: np.ndarray) -> pd.Series:
+def _by_column(grouped: GroupedRows, scores: np.ndarray) -> pd.Series:
     """A score for each feature -> one for each trained column, highest first. A category takes its best."""
-    numbers, levels = analysis.preparation.numbers, analysis.preparation.levels
+    numbers, levels = grouped.preparation.numbers, grouped.preparation.levels
     starts = np.cumsum([0, *[1] * len(numbers), *map(len, levels.values())])[:-1]
     best = pd.Series(np.maximum.reduceat(scores, starts), [*numbers, *levels])
     return best.sort_values(ascending=False, kind="stable")
 
 
-def separation(analysis: Analysis) -> pd.Series:
-    rows = sampled(analysis, np.arange(len(analysis.rows)))
-    apart = variance_explained(analysis.matrix[rows], analysis.rows.group[rows], len(analysis.group_names))
-    return _by_column(analysis, apart)
+def separation(grouped: GroupedRows) -> pd.Series:
+    rows = sampled(grouped, np.arange(len(grouped.rows)))
+    apart = variance_explained(grouped.matrix[rows], grouped.rows.group[rows], len(grouped.group_names))
+    return _by_column(grouped, apart)
 
 
-def group_quantiles(analysis: Analysis, columns: Sequence[str]) -> np.ndarray:
+def group_quantiles(grouped: GroupedRows, columns: Sequence[str]) -> np.ndarray:
     """(groups, columns, `QUANTILES`) of numeric columns; NaN where a group has no value."""
-    found = np.full((len(analysis.group_names), len(columns), len(QUANTILES)), np.nan)
+    found = np.full((len(grouped.group_names), len(columns), len(QUANTILES)), np.nan)
     for group in range(len(found)):
-        rows = sampled(analysis, analysis.group_rows(group))
-        values = values_of(analysis, columns, rows).to_numpy(float)
+        rows = sampled(grouped, grouped.group_rows(group))
+        values = values_of(grouped, columns, rows).to_numpy(float)
         for position, column in enumerate(values.T):
             if len(known := column[np.isfinite(column)]):
                 found[group, position] = np.quantile(known, QUANTILES)
     return found
 
 
-def neuron_means(analysis: Analysis, column: str) -> np.ndarray:
+def neuron_means(grouped: GroupedRows, column: str) -> np.ndarray:
     """The mean of a numeric column over each neuron's rows; NaN where it has none."""
-    values = analysis.column(column).to_numpy(float)
-    known, size = np.isfinite(values), analysis.lattice.size
-    neurons = analysis.rows.neuron[known]
+    values = grouped.column(column).to_numpy(float)
+    known, size = np.isfinite(values), grouped.lattice.size
+    neurons = grouped.rows.neuron[known]
     counts = np.bincount(neurons, minlength=size)
     return np.bincount(neurons, values[known], size) / np.where(counts, counts, np.nan)
 
 
-def is_category(analysis: Analysis, column: str) -> bool:
+def is_category(grouped: GroupedRows, column: str) -> bool:
     """Text, or a label that is coded in a few numbers."""
-    values = analysis.table[column]
-    return values.dtype.kind not in "iuf" or (column == analysis.preparation.label and values.nunique() <= 30)
+    values = grouped.table[column]
+    return values.dtype.kind not in "iuf" or (column == grouped.preparation.label and values.nunique() <= 30)
 
 
 def level_counts(column: pd.Series, owners: np.ndarray, n_owners: int) -> tuple[list[str], np.ndarray]:
@@ -119,15 +117,15 @@ class Crosstab:
     purity: float  # the share of those rows that carry the commonest value of their group
 
 
-def crosstab(analysis: Analysis, column: str) -> Crosstab:
+def crosstab(grouped: GroupedRows, column: str) -> Crosstab:
     """The groups against a column's values."""
-    values, groups = analysis.column(column), analysis.rows.group.astype(np.int64)
+    values, groups = grouped.column(column), grouped.rows.group.astype(np.int64)
     codes = pd.factorize(values)[0]
     known = codes >= 0
-    n_groups = len(analysis.group_names)
+    n_groups = len(grouped.group_names)
     pairs = pd.Series(codes[known] * n_groups + groups[known]).value_counts()
     commonest = pairs.groupby(pairs.index % n_groups).max().sum()
-    agreement = _adjusted_rand(pairs.to_numpy(), np.bincount(groups[known]), np.bincount(codes[known]))
+    agreement = adjusted_rand_index(groups[known], codes[known])
     return Crosstab(*level_counts(values, groups, n_groups), agreement, commonest / max(known.sum(), 1))
 
 
@@ -143,13 +141,3 @@ def row_names(table: pd.DataFrame, column: str | None, positions: np.ndarray) ->
 def cell_text(value: object) -> str:
     """A cell as a name. A column of whole numbers is held as floats once it has a gap."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def _adjusted_rand(cells: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> float:
-    """From the counts of a contingency table, which spares scikit-learn's sort of every row."""
-    both, first, second, every = (
-        float((counts * (counts - 1.0)).sum()) for counts in (cells, rows, columns, rows.sum(keepdims=True))
-    )
-    chance = first * second / max(every, 1)
-    room = (first + second) / 2 - chance
-    return (both - chance) / room if room else 1.0

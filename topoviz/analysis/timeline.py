@@ -5,22 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.sampling import sample_rows
-from topoviz.density import peaks
+from topoviz.density.peaks import climb_density
 from topoviz.geometry.lattice import Lattice
 from topoviz.geometry.mixture import MIXTURE_ROWS
 from topoviz.geometry.sammon import sammon
+from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess
 from topoviz.training import rules, udl
 from topoviz.training.loop import Frame, Problem
-
-if TYPE_CHECKING:
-    from topoviz.maps.base import TopographicMap
 
 _MOST_FRAMES, _FEWEST_FRAMES = 80, 12
 _WORK = 1.2e10  # rows x neurons x columns, over all frames: a few seconds
@@ -54,8 +51,7 @@ class Moment:
     ) -> Moment:
         """The frame's Sammon projection starts from the one `before`, so that it neither jumps nor flips."""
         lattice, alive, weights = fitted.lattice_, fitted.alive_, fitted.state_.weights
-        log_density = fitted.mixture(rows, kernel).log_density(fitted.weights_)
-        uphill = peaks.uphill(log_density, peaks.climbing_links(climb, lattice, weights, alive), alive)
+        log_density, uphill, peaks = climb_density(fitted, fitted.mixture(rows, kernel), climb)
         loads = Frame.of(fitted.state_, Problem(fitted.space_.encode(rows), lattice, 0)).dataloads
         net, drawn = drawn_net(lattice)
         start = None if before is None else np.nan_to_num(before.sammon)
@@ -65,7 +61,7 @@ class Moment:
             np.where(alive, log_density, np.nan),
             np.where(alive, loads, np.nan),
             uphill,
-            peaks.peaks(uphill, log_density, alive),
+            peaks,
             np.where(alive[drawn, None], flat, np.nan),
         )
 

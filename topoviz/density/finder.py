@@ -97,10 +97,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if hasattr(fitted, "feature_names_in_"):
             self.feature_names_in_ = fitted.feature_names_in_
-        self.log_density_ = mixture.log_density(fitted.weights_)
-        links = peaks.climbing_links(self.climb, fitted.lattice_, fitted.state_.weights, fitted.alive_)
-        self.uphill_ = peaks.uphill(self.log_density_, links, fitted.alive_)
-        self.peaks_ = peaks.peaks(self.uphill_, self.log_density_, fitted.alive_)
+        self.log_density_, self.uphill_, self.peaks_ = peaks.climb_density(fitted, mixture, self.climb)
 
     def _cut(self) -> Self:
         """Set all that depends on the count of groups. A count beyond `max_groups_` is refused."""

@@ -5,6 +5,8 @@ import numpy as np
 from topoviz._compute.distances import k_nearest
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice
+from topoviz.geometry.mixture import KernelMixture
+from topoviz.maps.base import TopographicMap
 
 CLIMBS = ("lattice", "weights")
 _NEAREST_WEIGHTS = 8
@@ -55,3 +57,12 @@ def peaks(step: np.ndarray, log_density: np.ndarray, alive: np.ndarray) -> np.nd
     """The neurons at which climbs end, densest first."""
     ends = np.flatnonzero((step == np.arange(len(step))) & alive)
     return ends[np.argsort(-log_density[ends], kind="stable")]
+
+
+def climb_density(
+    fitted: TopographicMap, mixture: KernelMixture, climb: str = "lattice"
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The log density at each neuron, each neuron's step `uphill`, and the `peaks`."""
+    log_density, alive = mixture.log_density(fitted.weights_), fitted.alive_
+    step = uphill(log_density, climbing_links(climb, fitted.lattice_, fitted.state_.weights, alive), alive)
+    return log_density, step, peaks(step, log_density, alive)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz.analysis import Analysis
-from topoviz.analysis.compare import Entrant, agreement
+from topoviz.analysis.compare import Entrant
 from topoviz.figures import more_maps, views
 from topoviz.figures.figure import Figure, Trace, number
 from topoviz.figures.matrices import marks_at
@@ -103,4 +104,6 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
 
 def _agreements(entrant: Entrant, for_peaks: Any, for_modes: Any) -> str:
     groups = entrant.analysis.rows.group
-    return f"{agreement(entrant.basins, for_peaks):.2f} / {agreement(groups, for_modes):.2f}"
+    return (
+        f"{adjusted_rand_index(entrant.basins, for_peaks):.2f} / {adjusted_rand_index(groups, for_modes):.2f}"
+    )

@@ -23,7 +23,7 @@ from topoviz._util.validation import checked_rows
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice, suggest_shape
 from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
-from topoviz.maps.registry import method_of
+from topoviz.maps.registry import registered_method
 from topoviz.training import rules, udl
 from topoviz.training.history import History
 from topoviz.training.loop import Frame, Problem, State
@@ -92,7 +92,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             frame = Frame.of(trainer.widened(frame.state), trainer.problem)
         self._set_state(frame.state)
         self.dataloads_, self.history_ = frame.dataloads, trainer.history
-        self.stop_reason_ = self.plan_.reason + trainer.notes
+        self.training_notes_ = trainer.notes
         return self
 
     def _check_settings(self) -> None:
@@ -102,7 +102,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             isinstance(self.epochs, Integral) and 0 < self.epochs <= MAX_EPOCHS
         ):
             raise InputError(f"epochs must be a whole number from 1 to {MAX_EPOCHS:,}, not {self.epochs!r}.")
-        method_of(self).check(self.get_params())
+        if method := registered_method(type(self)):
+            method.check(self.get_params())
 
     def _trainer(self, X: np.ndarray, observer: Observer | None = None) -> Trainer:
         problem = Problem(self.space_.encode(X), self.lattice_, self.seed_)
@@ -123,9 +124,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def _plan(self, trainer: Trainer) -> Plan:
         epochs = trainer.schedule.epochs
         if self.stop == "full":
-            return Plan(
-                evenly(epochs), epochs - 1, f"Trained to the end, {epochs} epoch{'s' * (epochs > 1)}."
-            )
+            return Plan(evenly(epochs), epochs - 1, f"Trained to the end, {epochs} epoch{'s' * (epochs > 1)}")
         if self.stop in rules.RULES:
             return rules.monitor(trainer, rules.RULES[str(self.stop)])
         plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self._knee)
@@ -141,6 +140,11 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """The complete training, part of which this map has followed."""
         schedule = self._schedule(self.lattice_)
         return replace(schedule, epochs=self.epochs or schedule.epochs)
+
+    @property
+    def stop_reason_(self) -> str:
+        """Why training ended, then its `training_notes_`."""
+        return " ".join([f"{self.plan_.reason}.", *self.training_notes_])
 
     @property
     def stop_frame_(self) -> int:
@@ -161,7 +165,6 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             snapshot.__dict__.pop("dataloads_", None)
             if number != self.plan_.stop:
                 snapshot.plan_ = self.plan_.at_frame(number)
-                snapshot.stop_reason_ = snapshot.plan_.reason + trainer.notes
             yield snapshot
 
     @cached_property
@@ -218,8 +221,13 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             "stop_frame": np.array(self.plan_.stop),
         } | {f"own_{name}": np.asarray(value) for name, value in self.state_.extras.items()}
 
-    def restore(self, arrays: Mapping[str, np.ndarray], history: History, stop_reason: str) -> Self:
-        """Become the fitted map that gave these `fitted_arrays`. The settings must be that map's."""
+    def restore(
+        self, arrays: Mapping[str, np.ndarray], history: History, reason: str, notes: tuple[str, ...] = ()
+    ) -> Self:
+        """Become the fitted map that gave these `fitted_arrays`. The settings must be that map's.
+
+        `reason` is its `plan_.reason`, and `notes` its `training_notes_`.
+        """
         self.lattice_ = Lattice(tuple(arrays["shape"]), self.lattice)
         self.space_ = Space(np.array(arrays["centre"]), float(arrays["scale"]), np.array(arrays["columns"]))
         self.n_features_in_ = len(self.space_.centre)
@@ -232,8 +240,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         own = {name[4:]: np.array(value)[()] for name, value in arrays.items() if name.startswith("own_")}
         self._set_state(State(weights, alive, extras=own))
         self.seed_, self.dataloads_ = int(arrays["seed"]), np.array(arrays["dataloads"])
-        self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), stop_reason)
-        self.history_, self.stop_reason_ = history, stop_reason
+        self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), reason)
+        self.history_, self.training_notes_ = history, notes
         return self
 
     def __sklearn_tags__(self) -> Any:

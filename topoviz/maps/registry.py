@@ -10,12 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from topoviz.errors import InputError
-
-if TYPE_CHECKING:
-    from topoviz.maps.base import TopographicMap
 
 
 @dataclass(frozen=True)
@@ -62,8 +59,8 @@ class Method:
         return self.home.partition(":")[2]
 
     @property
-    def estimator(self) -> type[TopographicMap]:
-        """The class, imported on first use."""
+    def estimator(self) -> type[Any]:
+        """The subclass of `TopographicMap`, imported on first use."""
         return resolve_name(f"topoviz.maps.{self.home}")
 
     @property
@@ -204,7 +201,8 @@ METHODS = {
 }
 
 
-def method_of(estimator: object) -> Method:
-    """The entry for a map, or for the registered class that it derives from."""
-    by_class = {method.class_name: method for method in METHODS.values()}
-    return next(by_class[cls.__name__] for cls in type(estimator).__mro__ if cls.__name__ in by_class)
+def registered_method(estimator: type) -> Method | None:
+    """The entry for a class, or for the nearest registered class that it derives from."""
+    by_home = {f"topoviz.maps.{method.home}": method for method in METHODS.values()}
+    homes = (f"{cls.__module__}:{cls.__name__}" for cls in estimator.__mro__)
+    return next((by_home[home] for home in homes if home in by_home), None)

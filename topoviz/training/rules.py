@@ -84,4 +84,4 @@ def monitor(trainer: Trainer, rule: Rule) -> Plan:
     where = f"epoch {stop + 1} of {len(points)}"
     if schedule.has_range:
         where = f"range {schedule.range_at(points[stop]):.1f}"
-    return Plan(points, stop, f"Stopped at {where}, where {rule.reason}.")
+    return Plan(points, stop, f"Stopped at {where}, where {rule.reason}")

@@ -64,7 +64,7 @@ class Plan:
 
     points: np.ndarray  # each frame's progress, through to the schedule's end
     stop: int  # the frame that is the result
-    reason: str
+    reason: str  # a clause, such as "Stopped at range 1.2 after 2 monitoring runs"
 
     def at_frame(self, frame: int) -> Plan:
         """The same training, with another frame as its result."""
@@ -72,4 +72,4 @@ class Plan:
             raise InputError(
                 f"This training has frames 0 to {len(self.points) - 1}, so it can't stop at {frame}."
             )
-        return Plan(self.points, frame, f"Stopped by choice at epoch {frame + 1} of {len(self.points)}.")
+        return Plan(self.points, frame, f"Stopped by choice at epoch {frame + 1} of {len(self.points)}")

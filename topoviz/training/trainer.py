@@ -88,15 +88,15 @@ class Trainer:
             return State(self._span.widened(state.weights))
 
     @property
-    def notes(self) -> str:
+    def notes(self) -> tuple[str, ...]:
         """Sentences that say where the runs didn't use the rows as they are."""
-        notes, n_final = "", len(self.final.rows)
+        sampling, n_final = "", len(self.final.rows)
         if self.history.sample_rows:
             final = f", and the final run {n_final:,}" if n_final < len(self.problem.rows) else ""
-            notes = (
-                f" Monitoring used a sample of {self.history.sample_rows:,} rows{final}; every row is placed."
+            sampling = (
+                f"Monitoring used a sample of {self.history.sample_rows:,} rows{final}; every row is placed."
             )
-        return notes + self._wild_note
+        return tuple(filter(None, (sampling, self._wild_note)))
 
     @cached_property
     def _ordered(self) -> State:

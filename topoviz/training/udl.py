@@ -54,7 +54,7 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
 
     if level >= run.dataload_sd[top]:
         run.stop = len(points) // 2
-        return Plan(points, run.stop, "Stopped halfway, as the dataloads never grew more even.")
+        return Plan(points, run.stop, "Stopped halfway, as the dataloads never grew more even")
     epoch, stop = find_stop(run, points)
 
     for runs in range(2, MAX_RUNS + 1):
@@ -70,7 +70,7 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
     final = evenly(epoch + 1, stop)
     frames_beyond = min(math.ceil((1 - stop) / points[1]), _MOST_FRAMES_BEYOND)
     beyond = np.linspace(stop, 1, frames_beyond + 1)[1:]
-    reason = f"Stopped at range {schedule.range_at(stop):.1f} {ending}."
+    reason = f"Stopped at range {schedule.range_at(stop):.1f} {ending}"
     return Plan(np.concatenate([final, beyond]), epoch, reason)
 
 
@@ -84,5 +84,5 @@ def _levelled_off(run: Run, points: np.ndarray, schedule: Schedule, share: float
     top = int(np.argmax(dataload_sd[: bottom + 1]))
     level = dataload_sd[bottom] + (1 - share) * (dataload_sd[top] - dataload_sd[bottom])
     run.stop = math.ceil(crossing(dataload_sd, level, max(top, unfolded)))
-    reason = f"Stopped at epoch {run.stop + 1} of {len(points)}, as the dataloads levelled off."
+    reason = f"Stopped at epoch {run.stop + 1} of {len(points)}, as the dataloads levelled off"
     return Plan(points, run.stop, reason)

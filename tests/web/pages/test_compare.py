@@ -4,8 +4,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from topoviz import synthetic
+from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz.analysis import Settings, analyse
-from topoviz.analysis.compare import agreement, compare, varied, whereabouts
+from topoviz.analysis.compare import compare, varied, whereabouts
 from topoviz.errors import InputError
 from topoviz.figures.comparison import PICTURES, neuron_places, pictures, scores
 
@@ -54,8 +55,8 @@ def test_only_what_suits_the_new_setting_is_carried_over():
 
 def test_agreement_ignores_names_and_missing_labels():
     labels = pd.Series(["x", "x", "y", "y", None], dtype="str")
-    assert agreement(np.array([7, 7, 2, 2, 7]), labels) == 1
-    assert agreement(np.array([0, 1, 0, 1, 0]), labels) == pytest.approx(-0.5)
+    assert adjusted_rand_index(np.array([7, 7, 2, 2, 7]), labels) == 1
+    assert adjusted_rand_index(np.array([0, 1, 0, 1, 0]), labels) == pytest.approx(-0.5)
 
 
 def test_whereabouts_of_a_neurons_rows():

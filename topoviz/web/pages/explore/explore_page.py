@@ -5,14 +5,16 @@ from dash import Dash, dcc, html
 from topoviz.analysis import Settings
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
-from topoviz.web import ids, timeline
+from topoviz.web import ids
 from topoviz.web.components import notice
-from topoviz.web.pages.explore import controls, data, inspector, main_views, results, tabs, training
+from topoviz.web.pages.explore import controls, data, inspector, main_views, tabs, training
 from topoviz.web.pages.explore.data.draft import bundled
+from topoviz.web.pages.explore.results import apply, exports
 from topoviz.web.shown import stored
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.runs import Run
 from topoviz.web.timeline.links import linked_run
+from topoviz.web.timeline.timeline_tab import keep_training_button
 
 EXAMPLE = "3M-2D"
 _SKIPS = {"views": ".views .linked", "tabs": "#tabs :checked"}
@@ -40,7 +42,7 @@ def layout(query: dict[str, str]) -> html.Div:
         [
             html.Div([html.H1(id="headline"), html.Div(id="run-notes")], className="result"),
             training.layout(run.writable),
-            html.Div([timeline.keep_training_button(), results.exports.layout()], className="tools"),
+            html.Div([keep_training_button(), exports.layout()], className="tools"),
         ],
         className="summary",
     )
@@ -83,5 +85,5 @@ def _example() -> Run:
 
 
 def register(app: Dash) -> None:
-    for part in (data, results.exports, results.apply, controls, training, main_views, inspector, tabs):
+    for part in (data, exports, apply, controls, training, main_views, inspector, tabs):
         part.register(app)

@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html,
 from topoviz._util.wording import count
 from topoviz.analysis import Analysis
 from topoviz.figures import views
-from topoviz.maps.registry import method_of
+from topoviz.maps.registry import METHODS
 from topoviz.web import ids
 from topoviz.web.components import choice, graph, panel, switch
 from topoviz.web.shown import Stored, selected_neurons, shown_analysis, shown_run
@@ -61,11 +61,11 @@ def register(app: Dash) -> None:
     def draw(shown: Stored) -> tuple[Any, ...]:
         run = shown_run(shown)
         analysis = run.analysis()
-        found, _, rest = analysis.headline.partition(". ")
+        found, training = analysis.headline_parts
         figures = (
             view(analysis) for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
         )
-        headline = [html.Strong(f"{found}. "), rest]
+        headline = [html.Strong(f"{found} "), training]
         return headline, _notes(run.name, analysis), _arrangement(analysis), run.source, *figures
 
     app.clientside_callback(
@@ -150,7 +150,7 @@ def _notes(name: str, analysis: Analysis) -> Any:
     """What was trained on and how, with all that was left out in plain sight."""
     rows, columns = analysis.lattice.shape
     trained = count(len(analysis.preparation.columns("train")), "column")
-    facts = f"{name} · {trained} · {method_of(analysis.map).title}, {rows}×{columns} neurons"
+    facts = f"{name} · {trained} · {METHODS[analysis.settings.method_name].title}, {rows}×{columns} neurons"
     if holes := int((~analysis.map.alive_).sum()):
         facts += f", of which {holes:,} pruned (the holes in the maps)"
     if not analysis.notices:

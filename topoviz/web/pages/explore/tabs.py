@@ -4,17 +4,19 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html
 
-from topoviz.web import ids, timeline
-from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab, results
+from topoviz.web import ids
+from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab
+from topoviz.web.pages.explore.results import columns_tab, groups_tab, rows_tab
+from topoviz.web.timeline import timeline_tab
 
 # Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
 TABS: dict[str, tuple[str, Any]] = {
-    "groups": ("Groups", results.groups_tab),
+    "groups": ("Groups", groups_tab),
     "evidence": ("Evidence", evidence_tab),
-    "columns": ("Columns", results.columns_tab),
-    "rows": ("Rows", results.rows_tab),
+    "columns": ("Columns", columns_tab),
+    "rows": ("Rows", rows_tab),
     "maps": ("More maps", more_maps_tab),
-    "timeline": ("Timeline", timeline),
+    "timeline": ("Timeline", timeline_tab),
     "quality": ("Quality", quality_tab),
 }
 

@@ -1,0 +1,13 @@
+from .analysis.pipeline import analyse as analyse
+from .density.finder import ModeFinder as ModeFinder
+from .maps.kohonen.batch_som import BatchSOM as BatchSOM
+from .maps.kohonen.convex_som import ConvexSOM as ConvexSOM
+from .maps.kohonen.kmer import KMER as KMER
+from .maps.kohonen.som import SOM as SOM
+from .maps.latent.gtm import GTM as GTM
+from .maps.latent.hatom import HaToM as HaToM
+from .maps.latent.iktom import IKToM as IKToM
+from .maps.latent.topoe import ToPoE as ToPoE
+from .tables import read_table as read_table
+
+__version__: str
