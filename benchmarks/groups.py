@@ -11,10 +11,10 @@ from joblib import Memory
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from benchmarks import groups_generated as generated
 from benchmarks import groups_real as real
 from benchmarks.groups_peers import peers
 from benchmarks.markdown import table
+from support import generated
 from topoviz import ModeFinder
 from topoviz.maps.registry import METHODS
 from topoviz.synthetic import MIXTURES, mixture, true_peaks

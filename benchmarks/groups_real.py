@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from benchmarks.groups_generated import Labelled
+from support.generated import Labelled
 
 
 def _split(table: pd.DataFrame, label: str | int) -> Labelled:

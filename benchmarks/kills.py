@@ -22,8 +22,8 @@ import requests
 from dash.testing.wait import until
 
 from benchmarks.markdown import table
-from tests.web.lab import PATIENCE, Lab
-from tests.web.visitor import Visitor, two_groups
+from support.lab import PATIENCE, Lab
+from support.visitor import Visitor, two_groups
 from topoviz._util import files
 from topoviz.export import FILES
 from topoviz.web import config

@@ -16,8 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from benchmarks.markdown import table
-from tests.web.lab import Lab
-from tests.web.visitor import Visitor, two_groups
+from support.lab import Lab
+from support.visitor import Visitor, two_groups
 
 
 def work(person: Visitor, number: int, jobs: int) -> list[str]:

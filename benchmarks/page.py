@@ -14,8 +14,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.markdown import table
-from tests.browser.harness import PATIENCE, Page, serving
-from tests.browser.uploading import upload
+from support.harness import PATIENCE, Page, serving
+from support.uploading import upload
 
 # After the next click, note when each condition first holds on screen.
 STOPWATCH = """

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from benchmarks.markdown import table
-from tests.browser.films import wait_for_film
-from tests.browser.harness import PATIENCE, Page, serving
+from support.films import wait_for_film
+from support.harness import PATIENCE, Page, serving
 from topoviz.web.pages.learn.learn_page import LESSONS
 
 # Moves the slider once for each frame that the browser paints, there and back again.

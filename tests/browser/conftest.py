@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.harness import Page, serving
+from support.harness import Page, serving
 
 
 @pytest.fixture(scope="session")

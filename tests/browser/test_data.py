@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from tests.browser.uploading import upload
+from support.uploading import upload
 
 MARKUP = '<a href="x">b</a>'
 

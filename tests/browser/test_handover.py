@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from selenium.webdriver import Keys
 
+from support.uploading import upload
 from tests.analysis.samples import FORMULA, LINK, trees
-from tests.browser.uploading import upload
 
 
 def train_on(page, table, path):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from tests.browser.uploading import upload
+from support.uploading import upload
 
 
 def start_long_training(page):

@@ -3,8 +3,8 @@ from PIL import Image
 from selenium.webdriver import Keys
 from selenium.webdriver.common.action_chains import ActionChains
 
-from tests.browser.films import copied_link, drag, frame, is_playing, pictures, wait_for_film
-from tests.browser.uploading import upload
+from support.films import copied_link, drag, frame, is_playing, pictures, wait_for_film
+from support.uploading import upload
 from topoviz import synthetic
 
 CAPTIONS = {

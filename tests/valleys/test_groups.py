@@ -6,7 +6,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from benchmarks.groups_generated import DEVELOPMENT, ONE_MODE, arc, blobs
+from support.generated import DEVELOPMENT, ONE_MODE, arc, blobs
 from topoviz import BatchSOM, ModeFinder, ToPoE
 from topoviz.maps.registry import METHODS
 from topoviz.synthetic import MIXTURES, mixture, true_peaks

@@ -6,9 +6,9 @@ import psutil
 import pytest
 from dash.testing.wait import until
 
+from support.lab import PATIENCE, ended, is_gone, started
 from tests.web import tasks
 from tests.web.conftest import use_home
-from tests.web.lab import PATIENCE, ended, is_gone, started
 from topoviz.web import config
 from topoviz.web.jobs import backend
 

@@ -7,10 +7,10 @@ import psutil
 import pytest
 from dash.testing.wait import until
 
+from support.lab import CHECKOUT, PATIENCE, Lab, ended, free_port, is_gone, is_listening, session, started
+from support.visitor import two_groups
 from tests.web import tasks
 from tests.web.conftest import use_home
-from tests.web.lab import CHECKOUT, PATIENCE, Lab, ended, free_port, is_gone, is_listening, session, started
-from tests.web.visitor import two_groups
 from topoviz.web.jobs import queue
 
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}

@@ -8,9 +8,9 @@ import re
 
 import pytest
 
+from support.visitor import Visitor, two_groups
 from tests.web import tasks
 from tests.web.conftest import use_home
-from tests.web.visitor import Visitor, two_groups
 from topoviz._util import files
 from topoviz.export import FILES
 from topoviz.web import config, shell

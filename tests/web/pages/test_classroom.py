@@ -1,7 +1,7 @@
 import pytest
 
+from support.visitor import Visitor
 from tests.web.conftest import use_home
-from tests.web.visitor import Visitor
 from topoviz._util import files
 from topoviz.web import config
 from topoviz.web.app import create_app

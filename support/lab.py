@@ -12,10 +12,10 @@ import psutil
 import requests
 from dash.testing.wait import until
 
-from tests.web.visitor import Visitor
+from support.visitor import Visitor
 
 PATIENCE = 120  # seconds: a first run compiles the kernels
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[1]
 TOKEN = "the-lab's-token"
 
 
