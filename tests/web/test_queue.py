@@ -10,19 +10,20 @@ from hypothesis import strategies as st
 from tests.web import tasks
 from topoviz._util import files
 from topoviz.web.jobs import queue
+from topoviz.web.jobs.job import INTERRUPTED
 from topoviz.web.storage import Workspace
 
 pytestmark = pytest.mark.usefixtures("home")
 
 
-def serve_one(post):
-    ticket, _ = post.claim()
+def serve_one(worker):
+    ticket, _ = worker.claim()
     ticket.unlink()
     return queue.Ticket.parse(ticket.name).person
 
 
 def test_a_newcomer_goes_ahead_of_another_persons_backlog(ann, bob):
-    queue.Post()
+    queue.Membership()
     backlog = [ann.job(tasks.add, n, 0) for n in range(10)]
     assert [job.start().place for job in backlog] == list(range(1, 11))
     assert bob.job(tasks.add, 0, 0).start().place == 3
@@ -32,12 +33,12 @@ def test_a_newcomer_goes_ahead_of_another_persons_backlog(ann, bob):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=15)
 @given(st.lists(st.sampled_from("abc."), max_size=20))
 def test_nobody_is_served_three_times_while_another_waits(steps):
-    post, passed_over = queue.Post(), {}
+    worker, passed_over = queue.Membership(), {}
     for step in steps + ["."] * len(steps):
         if step != ".":
             Workspace(step).job(tasks.add, files.new_id(), "").start()
         elif queue.waiting():
-            served = serve_one(post)
+            served = serve_one(worker)
             passed_over[served] = []
             for person in {ticket.person for ticket in queue.waiting()} - {served}:
                 passed_over.setdefault(person, []).append(served)
@@ -46,34 +47,34 @@ def test_nobody_is_served_three_times_while_another_waits(steps):
 
 
 def test_a_backlog_moves_while_others_keep_arriving(ann):
-    post = queue.Post()
+    worker = queue.Membership()
     for n in range(3):
         ann.job(tasks.add, n, 0).start()
     served = []
     for n in range(8):
         Workspace(f"other{n}").job(tasks.add, n, 0).start()
-        served.append(serve_one(post))
+        served.append(serve_one(worker))
     assert served.count(ann.id) == 3
 
 
 def test_one_person_never_takes_the_last_slot(ann, bob, monkeypatch):
     monkeypatch.setenv("TOPOVIZ_JOBS", "3")
-    post = queue.Post()
+    worker = queue.Membership()
     for n in range(5):
         ann.job(tasks.add, n, 0).start()
-    assert [bool(post.claim()) for _ in range(3)] == [True, True, False]
+    assert [bool(worker.claim()) for _ in range(3)] == [True, True, False]
     bob.job(tasks.add, 0, 0).start()
-    post.claim()
+    worker.claim()
     assert bob.job(tasks.add, 0, 0).status().state == "running"
 
 
 def test_a_full_queue_refuses_and_a_retry_gets_in_later(ann, bob, monkeypatch):
     monkeypatch.setenv("TOPOVIZ_QUEUE_PER_PERSON", "2")
     monkeypatch.setenv("TOPOVIZ_QUEUE", "3")
-    post = queue.Post()
+    worker = queue.Membership()
     assert "2 jobs waiting already" in [ann.job(tasks.add, n, 0).start() for n in range(3)][-1].message
     assert "busy" in [bob.job(tasks.add, n, 0).start() for n in range(2)][-1].message
-    serve_one(post)
+    serve_one(worker)
     assert bob.job(tasks.add, 1, 0).retry().state == "queued"
 
 
@@ -97,7 +98,7 @@ def test_thirty_people_asking_for_one_lesson_queue_one_job():
 def test_a_lesson_that_failed_for_one_pupil_is_tried_again_for_a_later_one(ann, bob):
     lesson = ann.common_job(tasks.add, 1, 2)
     lesson.start()
-    lesson.end("failed", "Interrupted.")
+    lesson.end(INTERRUPTED)
     assert lesson.start().state == "failed"
     os.utime(lesson.folder / "job.json", (0, 0))
     assert bob.common_job(tasks.add, 1, 2).start().state == "queued"

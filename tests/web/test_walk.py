@@ -16,10 +16,11 @@ from topoviz.export import FILES
 from topoviz.web import config, shell
 from topoviz.web.access import identity
 from topoviz.web.app import create_app
-from topoviz.web.jobs import backend, process, queue
+from topoviz.web.jobs import backend, current, queue
 from topoviz.web.jobs.job import read_record
 from topoviz.web.storage import Workspace
 from topoviz.web.transfers import download_url
+from topoviz.web.workers import process
 
 SECRET = "confidential"  # in the owner's column names, run name, file name and job output
 ACTIONS = ["rename", "share", "unshare", "cancel", "delete", "delete-upload", "clear"]
@@ -33,10 +34,10 @@ def signed_in(server):
 
 
 def serve_queue():
-    post = queue.Post()
-    while claimed := post.claim():
+    worker = queue.Membership()
+    while claimed := worker.claim():
         process.run(claimed[1], claimed[0].name)
-    post.leave()
+    worker.leave()
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def scene(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         use_home(patch, tmp_path_factory.mktemp("home"), TOKEN="token")
         patch.setattr(backend, "wake", lambda: None)
-        patch.setattr(process, "_job", None)
+        patch.setattr(current, "_job", None)
         yield Scene()
 
 

@@ -68,10 +68,10 @@ def worker() -> None:
     _require_celery()
     config.prepare()
 
-    from topoviz.web.jobs import broker
+    from topoviz.web.workers import celery_worker
 
     print(f"This worker runs up to {config.jobs_at_once()} jobs at once.", flush=True)
-    broker.work()
+    celery_worker.work()
 
 
 def _require_celery() -> None:

@@ -6,7 +6,7 @@ import pytest
 from topoviz.analysis import Settings, Source, analyse
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
-from topoviz.web.timeline.links import link_query, linked_settings
+from topoviz.web.pages.explore.links import link_query, linked_settings
 
 IRIS = DATASETS["iris"]
 

@@ -20,7 +20,7 @@ def wake() -> None:
     if url := config.broker_url():
         from topoviz.web.jobs import broker
 
-        broker.bell(url).ring()
+        broker.notifier(url).notify()
         return
     with _starting:
         runner = _runners.get(config.home())
@@ -51,7 +51,7 @@ class Watch:
         if url := config.broker_url():
             from topoviz.web.jobs import broker
 
-            if not broker.bell(url).answered:
+            if not broker.notifier(url).answered:
                 return "The job broker (Redis) is not answering."
         starting = (runner := _runners.get(config.home())) is not None and runner.poll() is None
         return "" if starting or queue.workers() else "No worker is running."
@@ -70,6 +70,6 @@ def stop() -> None:
 
 def _start_runner() -> subprocess.Popen[bytes]:
     # A process of its own, since forking a threaded web server leaves its locks held in the child.
-    command = [sys.executable, "-c", "from topoviz.web.jobs.runner import main; main()"]
+    command = [sys.executable, "-c", "from topoviz.web.workers.runner import main; main()"]
     same_modules = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | same_modules)

@@ -8,29 +8,24 @@ import threading
 import time
 from functools import cache
 
-from celery import Celery, signals
-
-from topoviz._util import files
-from topoviz.web import config
-from topoviz.web.jobs.worker import Worker
-from topoviz.web.storage import housekeeping
+from celery import Celery
 
 TASK = "topoviz.run_waiting_jobs"
 
 
-class Bell:
+class Notifier:
     """Calls the workers from a thread of its own, so that a silent Redis holds up no page."""
 
     def __init__(self, url: str) -> None:
         self.answered = True
-        self._celery = _celery(url)
+        self._celery = celery_app(url)
         self._wanted = threading.Event()
-        threading.Thread(target=self._keep_ringing, daemon=True).start()
+        threading.Thread(target=self._keep_sending, daemon=True).start()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._wanted.set()
 
-    def _keep_ringing(self) -> None:
+    def _keep_sending(self) -> None:
         while self._wanted.wait():
             self._wanted.clear()
             try:
@@ -42,33 +37,11 @@ class Bell:
 
 
 @cache
-def bell(url: str) -> Bell:
-    return Bell(url)
+def notifier(url: str) -> Notifier:
+    return Notifier(url)
 
 
-def work() -> None:
-    """Be a Celery worker until told to stop."""
-    celery, worker = _celery(config.broker_url()), Worker()
-
-    @celery.task(name=TASK)
-    def run_waiting_jobs() -> None:
-        while worker.run_next():
-            pass
-
-    def catch_up(**_: object) -> None:
-        for _slot in range(config.jobs_at_once()):
-            run_waiting_jobs.delay()
-
-    signals.worker_ready.connect(catch_up, weak=False)
-    signals.worker_shutting_down.connect(lambda **_: worker.stop(), weak=False)
-    threading.Thread(target=housekeeping.keep_tidy, daemon=True).start()
-    # Threads, since each only watches the process in which its job runs.
-    pool = ["--pool=threads", f"--concurrency={config.jobs_at_once()}", f"--hostname={files.new_id()}@%h"]
-    quiet = ["--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    celery.worker_main(["--quiet", "worker", *pool, *quiet])
-
-
-def _celery(url: str) -> Celery:
+def celery_app(url: str) -> Celery:
     celery = Celery("topoviz", broker=url)
     celery.conf.update(
         task_default_queue="topoviz",

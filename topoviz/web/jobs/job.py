@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,12 +13,11 @@ from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.failures import ASK_FOR_LESS, DISK_FULL, explain
 from topoviz.web.jobs import backend, queue
+from topoviz.web.jobs.task_names import Task, task_name
 
 Report = Callable[[Any], None]
-Task = Callable[..., Any]
 State = Literal["idle", "queued", "running", "done", "failed", "cancelled"]
 
-INTERRUPTED = "The job was interrupted before it finished. Nothing else was lost; try again."
 WARMING = "Getting the engine ready. The first start after installing takes up to a minute."
 # Kept free, so that on a nearly full disk people can still sign in, rename and delete.
 DISK_RESERVE = 20 * config.MB
@@ -29,10 +28,18 @@ class Status:
     state: State
     message: str = ""  # a sentence for the user
     place: int = 0  # in the queue
+    interrupted: bool = False  # it failed without saying why, as when its process is killed
 
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
+
+
+INTERRUPTED = Status(
+    "failed",
+    "The job was interrupted before it finished. Nothing else was lost; try again.",
+    interrupted=True,
+)
 
 
 def free_disk() -> int:
@@ -79,15 +86,15 @@ class Job:
 
     def status(self) -> Status:
         status = self._look()
-        if status.message == INTERRUPTED:  # or seen in mid-change, which the lock rules out
+        if status.interrupted:  # or seen in mid-change, which the lock rules out
             with queue.locked():
                 status = self._look()
-        if (status.message == INTERRUPTED or status.state == "idle") and free_disk() <= 0:
+        if (status.interrupted or status.state == "idle") and free_disk() <= 0:
             return Status("failed", DISK_FULL)
         if status.state == "queued" and (trouble := backend.watch.trouble()):
             if not backend.watch.out_of_patience():
                 return Status("queued", f"{trouble} The job will start when that is mended.", status.place)
-            self.end("failed", f"{trouble} Tell whoever runs this server, then try again.")
+            self.end(Status("failed", f"{trouble} Tell whoever runs this server, then try again."))
             return self._look()
         return status
 
@@ -105,15 +112,15 @@ class Job:
     def cancel(self) -> None:
         """End the job, unless it is a shared one that others may be waiting for."""
         if self.workspace == self.person:
-            self.end("cancelled", "Cancelled.")
+            self.end(Status("cancelled", "Cancelled."))
 
-    def end(self, state: State, message: str = "", ticket: str | None = None) -> None:
+    def end(self, outcome: Status, ticket: str | None = None) -> None:
         """Record the outcome of the attempt in hand, or of attempt `ticket` only. The first one stands."""
         with queue.locked():
             record = self._record()
             if record and record["state"] == "queued" and ticket in (None, record["ticket"]):
                 with suppress(OSError):  # with neither outcome nor ticket, the job reads as failed
-                    self._write(record | {"state": state, "message": message})
+                    self._write(record | asdict(outcome))
                 queue.withdraw(record["ticket"])
 
     def progress_file(self, ticket: str) -> Path:
@@ -153,17 +160,17 @@ class Job:
                 return self._write(record | {"state": "queued", "ticket": ticket.name})
             except InputError as error:
                 refusal = str(error)
-        return self._write(record | {"state": "failed", "message": refusal})
+        return self._write(record | asdict(Status("failed", refusal)))
 
     def _look(self) -> Status:
         record = self._record()
         if record is None:
             return Status("idle")
         if record["state"] != "queued":
-            return Status(record["state"], record["message"])
+            return Status(record["state"], record["message"], interrupted=record.get("interrupted", False))
         match queue.place(record["ticket"]):
             case None:
-                return Status("failed", INTERRUPTED)
+                return INTERRUPTED
             case 0:
                 return Status("running")
             case place if queue.Ticket.parse(record["ticket"]).age > 2 and not queue.running():
@@ -182,7 +189,3 @@ def read_record(folder: Path) -> dict[str, Any] | None:
     with suppress(ValueError):  # cut short by a power cut, which leaves the job to be started anew
         return files.read_json(folder / "job.json")
     return None
-
-
-def task_name(task: Task) -> str:
-    return f"{task.__module__}:{task.__qualname__}"

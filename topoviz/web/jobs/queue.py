@@ -86,8 +86,8 @@ def workers() -> list[Path]:
     return [worker for worker in _known_workers() if files.is_locked(worker.with_suffix(".lock"))]
 
 
-class Post:
-    """A worker's folder for the tickets that it has taken, and the lock that shows it is alive."""
+class Membership:
+    """A worker's standing in the queue: its folder of taken tickets, and the lock that shows it is alive."""
 
     def __init__(self) -> None:
         self._folder = _folder() / "workers" / files.new_id()

@@ -9,27 +9,43 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.jobs import Job, Status, Task
 from topoviz.web.storage import records
+from topoviz.web.storage.uploads import Upload
 
 if TYPE_CHECKING:
     from topoviz.analysis import Analysis
-    from topoviz.web.storage.workspace import Workspace
 
 NAME_LENGTH = 200
+
+
+class RunHolder(Protocol):
+    """What a run needs of a `Workspace`."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def folder(self) -> Path: ...
+    @property
+    def is_common(self) -> bool: ...
+    def require_room(self, needed: int = 0) -> None: ...
+    def upload(self, upload_id: str) -> Upload: ...
+    def new_run(self, name: str, source: dict[str, Any], settings: dict[str, Any]) -> Run: ...
+    def job_in(self, keeper: RunHolder, task: Task, args: tuple[Any, ...], run_id: str) -> Job: ...
+    def clear_jobs(self, run_id: str) -> None: ...
 
 
 @dataclass
 class Run:
     id: str  # as the viewer knows it: for a run that someone shared, the id of the share
     folder: Path
-    owner: Workspace
-    viewer: Workspace
+    owner: RunHolder
+    viewer: RunHolder
     writable: bool
 
     def __post_init__(self) -> None:

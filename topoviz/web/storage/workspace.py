@@ -18,9 +18,10 @@ from topoviz.errors import InputError
 from topoviz.web import config
 from topoviz.web.failures import DISK_FULL
 from topoviz.web.jobs import Job, Task, current_job
-from topoviz.web.jobs.job import free_disk, task_name
+from topoviz.web.jobs.job import free_disk
+from topoviz.web.jobs.task_names import task_name
 from topoviz.web.storage import records
-from topoviz.web.storage.runs import NAME_LENGTH, Run, share_file
+from topoviz.web.storage.runs import NAME_LENGTH, Run, RunHolder, share_file
 from topoviz.web.storage.uploads import Upload
 
 COMMON = "common"  # lessons and examples: computed once, readable by all, and holding nobody's data
@@ -116,7 +117,7 @@ class Workspace:
         """A job that is done once for everyone who asks. Its arguments must hold none of a user's data."""
         return self.job_in(Workspace(COMMON), task, args)
 
-    def job_in(self, keeper: "Workspace", task: Task, args: tuple[Any, ...], run_id: str = NO_RUN) -> Job:
+    def job_in(self, keeper: RunHolder, task: Task, args: tuple[Any, ...], run_id: str = NO_RUN) -> Job:
         name = f"{run_id}-{digest(_code_stamp(), task_name(task), args)}"
         return Job(keeper.folder / "jobs" / name, keeper.id, self.id, task, args, keeper.require_room)
 

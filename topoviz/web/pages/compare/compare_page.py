@@ -14,9 +14,9 @@ from topoviz.datasets import DATASETS
 from topoviz.figures.comparison import PICTURES, neuron_places, row_marks
 from topoviz.web.components import choice, field, graph, segments
 from topoviz.web.pages.compare.contest import EXAMPLE, RUN_PREFIX, VARIABLES, Contest
+from topoviz.web.player import link_button
 from topoviz.web.storage import current_workspace
-from topoviz.web.timeline.player import link_button
-from topoviz.web.timeline.waiting import Waiting
+from topoviz.web.waiting import Waiting
 
 _WAITING = Waiting("compare", "Training the maps")
 _ROWS = {"upper": "dens", "lower": "labels"}

@@ -9,12 +9,12 @@ from topoviz.web import ids
 from topoviz.web.components import notice
 from topoviz.web.pages.explore import controls, data, inspector, main_views, tabs, training
 from topoviz.web.pages.explore.data.draft import bundled
+from topoviz.web.pages.explore.links import linked_run
 from topoviz.web.pages.explore.results import apply, exports
+from topoviz.web.pages.explore.timeline_tab import keep_training_button
 from topoviz.web.shown import stored
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.runs import Run
-from topoviz.web.timeline.links import linked_run
-from topoviz.web.timeline.timeline_tab import keep_training_button
 
 EXAMPLE = "3M-2D"
 _SKIPS = {"views": ".views .linked", "tabs": "#tabs :checked"}

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from dash import Dash, Input, Output, ctx, dcc, html
+from dash import Dash, Input, Output, ctx, html
 
 from topoviz._util.wording import count
 from topoviz.analysis import Analysis
@@ -11,10 +11,13 @@ from topoviz.density.stability import stability
 from topoviz.figures.groups_words import percent
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
-from topoviz.web.components import bar, notice, panel, swatch
+from topoviz.web.components import bar, panel, swatch
 from topoviz.web.jobs.job import Report
 from topoviz.web.shown import Stored, shown_run
 from topoviz.web.storage import current_workspace
+from topoviz.web.waiting import Waiting
+
+_WAITING = Waiting("stability", "Training on resamples")
 
 
 def check(report: Report, run_id: str, n_groups: int | None, frame: int | None) -> dict[str, Any]:
@@ -29,41 +32,27 @@ def layout() -> html.Section:
     return panel(
         "Would the groups come back?",
         html.Div(id="stability"),
-        dcc.Interval("stability-poll", 400, disabled=True),
+        _WAITING.layout(),
         term="stability",
         hint="Trains afresh on random samples of the rows, and sees how much of each group is found again.",
-        tools=[
-            html.Button("Check stability", id="check-stability", className="button primary"),
-            html.Button("Cancel", id="cancel-stability", className="button", hidden=True),
-        ],
+        tools=html.Button("Check stability", id="check-stability", className="button primary"),
         className="whole",
     )
 
 
 def register(app: Dash) -> None:
     @app.callback(
-        Output("stability", "children"),
-        Output("stability-poll", "disabled"),
-        Output("check-stability", "hidden"),
-        Output("cancel-stability", "hidden"),
-        Input(ids.RUN, "data"),
-        Input("check-stability", "n_clicks"),
-        Input("cancel-stability", "n_clicks"),
-        Input("stability-poll", "n_intervals"),
+        output=[Output("stability", "children"), Output("check-stability", "hidden")],
+        inputs=[Input(ids.RUN, "data"), Input("check-stability", "n_clicks"), _WAITING.inputs],
     )
-    def follow(shown: Stored, *_: int) -> tuple[Any, ...]:
+    def follow(shown: Stored, clicks: int | None, polls: list[int | None]) -> tuple[Any, bool]:
         run = shown_run(shown)
         analysis = run.analysis()
         job = run.job(check, analysis.settings.n_groups, analysis.settings.frame)
-        if ctx.triggered_id == "cancel-stability":
-            job.cancel()
-        status = job.retry() if ctx.triggered_id == "check-stability" else job.status()
-        if status.active:
-            progress = html.Progress(value=str(job.progress() or 0), max=1)
-            return [progress, html.P(status.message, className="hint")], False, True, not run.writable
-        if status.state == "done":
-            return _table(analysis, job.result()), True, True, True
-        return notice(status.message, "error") if status.state == "failed" else None, True, False, True
+        state = _WAITING.follow(
+            job, polls, start=bool(clicks) and ctx.triggered_id == "check-stability"
+        ).state
+        return _table(analysis, job.result()) if state == "done" else None, state != "idle"
 
 
 def _table(analysis: Analysis, found: dict[str, Any]) -> list[Any]:

@@ -5,9 +5,8 @@ from typing import Any
 from dash import Dash, Input, Output, dcc, html
 
 from topoviz.web import ids
-from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab
+from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab, timeline_tab
 from topoviz.web.pages.explore.results import columns_tab, groups_tab, rows_tab
-from topoviz.web.timeline import timeline_tab
 
 # Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
 TABS: dict[str, tuple[str, Any]] = {

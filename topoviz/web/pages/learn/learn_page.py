@@ -12,9 +12,9 @@ from topoviz.web.components import segments
 from topoviz.web.jobs.job import Job, Report, Task
 from topoviz.web.pages.learn import dead_neurons, growing, kernels, noise, overfitting, stopping, unfolding
 from topoviz.web.pages.learn.lesson import Control
+from topoviz.web.player import Animation, link_button, player, write_animation
 from topoviz.web.storage import current_workspace
-from topoviz.web.timeline.player import Animation, link_button, player, write_animation
-from topoviz.web.timeline.waiting import Waiting
+from topoviz.web.waiting import Waiting
 
 LESSONS = {
     "map": unfolding.LESSON,

@@ -15,8 +15,11 @@ from topoviz.web.pages.explore.results.shared import download_name, text_table
 from topoviz.web.shown import Stored
 from topoviz.web.storage import current_workspace
 from topoviz.web.transfers import download_url
+from topoviz.web.waiting import Waiting
 
 Upload = dict[str, Any] | None  # what a drop zone puts in its store
+
+_WAITING = Waiting("apply", "Placing the rows")
 
 
 def layout() -> list[Any]:
@@ -38,8 +41,7 @@ def layout() -> list[Any]:
         html.Div(
             [html.Div(step, className="stack") for step in (model_step, rows_step)], className="apply-steps"
         ),
-        html.Div(id="apply-result", className="stack"),
-        html.Button("Try again", id="apply-retry", className="button", hidden=True),
+        html.Div([_WAITING.layout(), html.Div(id="apply-placed", className="stack")], id="apply-result"),
         hint="Each row gets a group, without retraining. Rows unlike any seen before are flagged.",
         tools=html.Button("Close", id="apply-close", className="button"),
         role="dialog",
@@ -48,7 +50,6 @@ def layout() -> list[Any]:
         html.Button("Apply a model", id="apply-open", className="button", title="Place new rows on a map"),
         html.Div(dialog, id="apply-dialog", className="modal", hidden=True),
         dcc.Store(id="apply-source"),
-        dcc.Interval(id="apply-poll", interval=300, disabled=True),
     ]
 
 
@@ -97,37 +98,21 @@ def register(app: Dash) -> None:
         return source, summary, needs, only_choice
 
     @app.callback(
-        Output("apply-result", "children"),
-        Output("apply-poll", "disabled"),
-        Output("apply-retry", "hidden"),
-        Input("apply-source", "data"),
-        Input("apply-rows", "data"),
-        Input("apply-poll", "n_intervals"),
-        Input("apply-retry", "n_clicks"),
+        output=Output("apply-placed", "children"),
+        inputs=[Input("apply-source", "data"), Input("apply-rows", "data"), _WAITING.inputs],
         prevent_initial_call=True,
     )
-    def follow(source: ModelSource | None, upload: Upload, *_: int) -> tuple[Any, bool, bool]:
+    def follow(source: ModelSource | None, upload: Upload, polls: list[int | None]) -> Any:
+        _WAITING.clear()
         try:
             if not (upload and (upload_id := _arrived(upload)) and source):
-                return None, True, True
+                return None
         except InputError as error:
-            return notice(str(error), "error"), True, True
-        job = current_workspace().job(place_rows, source, upload_id)
-        status = job.retry() if ctx.triggered_id == "apply-retry" else job.start()
-        if status.active:
-            return (
-                [html.P(status.message or "Placing the rows…", className="muted"), html.Progress()],
-                False,
-                True,
-            )
-        if status.state != "done":
-            return notice(status.message, "error"), True, False
+            return notice(str(error), "error")
+        if not _WAITING.done(job := current_workspace().job(place_rows, source, upload_id), polls):
+            return None
         placed = job.result()
-        return (
-            _outcome(placed, download_url(job, ROWS_FILE, download_name(placed["name"], "placed.csv"))),
-            True,
-            True,
-        )
+        return _outcome(placed, download_url(job, ROWS_FILE, download_name(placed["name"], "placed.csv")))
 
 
 def _arrived(upload: dict[str, Any]) -> str | None:

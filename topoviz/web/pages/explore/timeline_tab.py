@@ -8,14 +8,13 @@ from dash import Dash, Input, Output, State, dcc, get_relative_path, html, no_up
 from topoviz.errors import InputError
 from topoviz.figures.film import Film
 from topoviz.figures.timeline_film import timeline_film
-from topoviz.web import ids
+from topoviz.web import ids, player
 from topoviz.web.jobs.job import Job, Report, Task
+from topoviz.web.pages.explore.links import link_query
 from topoviz.web.shown import Stored, shown_run
 from topoviz.web.storage import current_workspace
 from topoviz.web.storage.runs import Run
-from topoviz.web.timeline import player
-from topoviz.web.timeline.links import link_query
-from topoviz.web.timeline.waiting import Waiting
+from topoviz.web.waiting import Waiting
 
 _WAITING, _ANIMATION = Waiting("timeline", "Replaying the training"), player.Animation("timeline-animation")
 

@@ -11,7 +11,7 @@ from topoviz.figures.film import Film, Track, View, mark_lanes
 from topoviz.figures.palette import SCALES
 from topoviz.web.components import graph, panel
 from topoviz.web.jobs import Job, current_job
-from topoviz.web.timeline.waiting import Waiting
+from topoviz.web.waiting import Waiting
 
 _ANIMATION = "training.gif"
 

@@ -10,8 +10,8 @@ from filelock import Timeout
 
 from topoviz._util import files
 from topoviz.web import config
-from topoviz.web.jobs.worker import Worker
 from topoviz.web.storage import housekeeping
+from topoviz.web.workers.worker import Worker
 
 POLL_SECONDS = 0.015
 

@@ -1,6 +1,7 @@
 """A worker gives each job a warm process of its own, and ends it on cancel or at a limit."""
 
 import multiprocessing
+import os
 import sys
 import threading
 import time
@@ -14,8 +15,9 @@ import psutil
 
 from topoviz.web import config
 from topoviz.web.failures import ASK_FOR_LESS, explain
-from topoviz.web.jobs import process, queue
-from topoviz.web.jobs.job import INTERRUPTED, Job
+from topoviz.web.jobs import queue
+from topoviz.web.jobs.job import INTERRUPTED, Job, Status
+from topoviz.web.workers import preload, process
 
 WATCH_SECONDS = 0.03
 # Only on Linux is it safe to fork after NumPy has worked. Elsewhere each process warms itself, ahead of time.
@@ -27,11 +29,12 @@ class Worker:
     """Call `run_next` from as many threads as jobs may run at once."""
 
     def __init__(self) -> None:
-        self._post = queue.Post()
+        self._membership = queue.Membership()
         self._stopped = False
         self._taking = threading.Lock()
         self._context = multiprocessing.get_context("forkserver" if FORKS else "spawn")
-        self._context.set_forkserver_preload([process.WARM_UP])
+        self._context.set_forkserver_preload([preload.__name__])
+        os.environ[preload.IN_FORK_SERVER] = "1"
         self._spares: dict[Connection, BaseProcess] = {}
 
     def run_next(self) -> bool:
@@ -41,7 +44,7 @@ class Worker:
                 if self._stopped:
                     return False
                 orders = self._ready_spare()
-                if not (claimed := self._post.claim()):
+                if not (claimed := self._membership.claim()):
                     return False
                 child = self._spares.pop(orders)
             self._see_through(child, orders, *claimed)
@@ -53,7 +56,7 @@ class Worker:
             return False
 
     def is_idle(self) -> bool:
-        return not self._post.tickets() and not queue.waiting()
+        return not self._membership.tickets() and not queue.waiting()
 
     def stop(self) -> None:
         """End the jobs in hand and put them back in the queue, to start again with the next worker."""
@@ -61,7 +64,7 @@ class Worker:
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 child.kill()
-        self._post.leave()
+        self._membership.leave()
 
     def _ready_spare(self) -> Connection:
         """The pipe to an idle process that has finished warming up."""
@@ -75,27 +78,32 @@ class Worker:
         return cast(Connection, wait(self._spares)[0])
 
     def _see_through(self, child: BaseProcess, orders: Connection, ticket: Path, folder: Path) -> None:
-        reason = INTERRUPTED
+        outcome = INTERRUPTED
         try:
             with suppress(ConnectionError, psutil.NoSuchProcess):
                 orders.send((folder, ticket.name))
-                reason = self._watch(child, ticket)
+                outcome = self._watch(child, ticket)
         finally:
             orders.close()  # ends the child even if the fork server, through which we know it, is gone
             child.kill()
             child.join()
             if not self._stopped:
-                Job(folder).end("failed", reason, ticket.name)
+                Job(folder).end(outcome, ticket.name)
                 ticket.unlink(missing_ok=True)
 
-    def _watch(self, child: BaseProcess, ticket: Path) -> str:
-        """Wait until the job ends or has to be ended. Returns what to say if it left no outcome."""
+    def _watch(self, child: BaseProcess, ticket: Path) -> Status:
+        """Wait until the job ends or has to be ended. Returns its outcome, should it have left none."""
         seconds, memory = config.job_seconds(), config.job_bytes()
         watched, deadline = psutil.Process(child.pid), time.monotonic() + seconds
         while child.is_alive() and ticket.exists():
             if time.monotonic() > deadline:
-                return f"The job was stopped at its limit of {seconds:,g} seconds. {ASK_FOR_LESS}"
+                return Status(
+                    "failed", f"The job was stopped at its limit of {seconds:,g} seconds. {ASK_FOR_LESS}"
+                )
             if watched.memory_info().rss > memory:
-                return f"The job was stopped at its limit of {memory / config.MB:,.0f} MB. {ASK_FOR_LESS}"
+                return Status(
+                    "failed",
+                    f"The job was stopped at its limit of {memory / config.MB:,.0f} MB. {ASK_FOR_LESS}",
+                )
             child.join(WATCH_SECONDS)
         return INTERRUPTED

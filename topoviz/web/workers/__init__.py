@@ -1,0 +1,1 @@
+"""What serves the job queue: the local runner or Celery workers, and a process for each job."""
