@@ -91,7 +91,7 @@ DATASETS: dict[str, Dataset] = {
         "Six families of features of the digits 0 to 9.",
         "van Breukelen, Duin, Tax and den Hartog (1998); UCI Machine Learning Repository.",
         lambda: _mfeat().copy(deep=False),
-        Choices(label="digit"),
+        Choices(label="digit", without=("skew",)),  # standardised and no more, as in the paper
     ),
     **{name: _mixture(name) for name in synthetic.MIXTURES},
     "curve": Dataset(

@@ -68,9 +68,9 @@ def test_log_and_weight(table):
     np.testing.assert_allclose(matrix, expected, atol=1e-5)
 
 
-def test_a_new_value_with_no_logarithm_is_counted(table):
+def test_a_new_value_with_no_logarithm_is_counted_and_stays_far_out(table):
     prepared = Preparation.fit(table, Choices(log=["y"])).transform(table.head(2).assign(y=[0, 1]))
-    assert np.isnan(prepared.matrix[:, 1]).tolist() == [True, False]
+    assert (prepared.matrix[:, 1] < -10).tolist() == [True, False]
     assert "1 value with no logarithm" in prepared.notices[0]
 
 
@@ -121,7 +121,7 @@ def test_levels_that_are_digits_match_new_rows_read_as_numbers(table):
 
 def test_levels_that_differ_only_in_spelling_are_pointed_out(table):
     table.loc[0, "wood"] = "Oak."
-    assert "“Oak.”" in Preparation.fit(table).notices[0]
+    assert "“Oak.”" in Preparation.fit(table).notices[1]
 
 
 def test_too_many_levels(table, monkeypatch):
@@ -155,10 +155,10 @@ def test_a_damaged_preparation_is_refused(table, damage):
     [
         ({"roles": {"z": "train"}}, "no column “z”"),
         ({"label": "z"}, "no column “z”"),
-        ({"roles": {"x": "use"}}, "Unknown role"),
+        ({"roles": {"x": "use"}}, "roles for “x” must be 'train'"),
         ({"roles": {"x": "show", "y": "ignore"}}, "no column to train on"),
-        ({"scaling": "best"}, "Unknown scaling"),
-        ({"weights": {"x": -1}}, "weight of “x”"),
+        ({"scaling": "best"}, "scaling must be"),
+        ({"weights": {"x": -1}}, "weights for “x” must be"),
         ({"log": ["wood"]}, "needs numbers"),
     ],
 )

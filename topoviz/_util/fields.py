@@ -8,6 +8,7 @@ from typing import Any, Literal, get_type_hints
 from pydantic import Field, GetPydanticSchema, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
+from topoviz._util.wording import quoted
 from topoviz.errors import InputError
 
 
@@ -36,6 +37,8 @@ def check_fields(instance: Any) -> None:
             if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
                 raise cause from None
             wanted = description or first["msg"].removeprefix("Input should be ")
+            if isinstance(getattr(instance, name), dict) and first["loc"]:
+                name = f"{name} for {quoted(str(first['loc'][0]))}"
             raise InputError(f"{name} must be {wanted}, not {first['input']!r}.") from None
 
 

@@ -16,6 +16,7 @@ from topoviz._util.files import replacing
 from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.settings import Source
 from topoviz.tables import Prepared
+from topoviz.tables.notes import notice_from_json, notice_to_json
 
 _BAND_CELLS = 1_000_000
 # Each renaming or regrouping of a run is opened as a new analysis, and all of them share one table.
@@ -34,7 +35,7 @@ class Data:
         folder.mkdir(parents=True, exist_ok=True)
         manifest = {
             "source": asdict(self.source),
-            "notices": self.notices,
+            "notices": [notice_to_json(notice) for notice in self.notices],
             "table": _write_table(folder / "table", self.table),
             "written": _write_table(folder / "written", self.written),
         }
@@ -57,7 +58,7 @@ class Data:
                 _read_table(folder / "written", **manifest["written"]),
                 Prepared(_mapped(folder / "matrix.npy"), arrays["kept"], ()),
                 Source(**manifest["source"]),
-                tuple(manifest["notices"]),
+                tuple(map(notice_from_json, manifest["notices"])),
             )
 
 

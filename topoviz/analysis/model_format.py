@@ -16,6 +16,8 @@ import pydantic
 from topoviz.analysis.settings import Settings
 from topoviz.density.finder import ModeFinder
 from topoviz.tables import Preparation, ReadOptions
+from topoviz.tables.choices import upgraded
+from topoviz.tables.preparation import from_version_1
 from topoviz.training.history import History
 
 
@@ -121,7 +123,13 @@ def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[
 def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
     """The manifest, with all that version 2 added."""
     reason, *notes = stored["stop_reason"].removesuffix(".").split(". ")  # it ran them together
-    return {**stored, "stop_reason": reason, "training_notes": [f"{note}." for note in notes]}
+    return {
+        **stored,
+        "settings": stored["settings"] | {"choices": upgraded(stored["settings"]["choices"])},
+        "preparation": from_version_1(stored["preparation"]),
+        "stop_reason": reason,
+        "training_notes": [f"{note}." for note in notes],
+    }
 
 
 def _check(arrays: Mapping[str, np.ndarray], n_features: int) -> None:

@@ -15,6 +15,7 @@ from topoviz.geometry.lattice import KINDS, Lattice
 from topoviz.maps.base import KERNELS, MAX_EPOCHS, STOPS, TopographicMap
 from topoviz.maps.registry import METHODS
 from topoviz.tables import Choices
+from topoviz.tables.choices import upgraded
 
 _STOP = Field(description=f"one of {', '.join(STOPS)} or a frame number")
 
@@ -79,7 +80,7 @@ class Settings:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Settings:
         try:
-            return cls(**{**stored, "choices": Choices(**stored.get("choices") or {})})
+            return cls(**{**stored, "choices": Choices(**upgraded(stored.get("choices") or {}))})
         except (TypeError, AttributeError) as error:
             raise InputError(f"These settings can't be used: {error}.") from error
 

@@ -55,7 +55,7 @@ def candidates(grouped: GroupedRows, apart: np.ndarray) -> list[str]:
 
 def _by_column(grouped: GroupedRows, scores: np.ndarray) -> pd.Series:
     """A score for each feature -> one for each trained column, highest first. A category takes its best."""
-    numbers, levels = grouped.preparation.numbers, grouped.preparation.levels
+    numbers, levels = grouped.preparation.scaled, grouped.preparation.levels
     starts = np.cumsum([0, *[1] * len(numbers), *map(len, levels.values())])[:-1]
     best = pd.Series(np.maximum.reduceat(scores, starts), [*numbers, *levels])
     return best.sort_values(ascending=False, kind="stable")

@@ -19,7 +19,7 @@ from topoviz.figures.figure import CONFIG, number
 from topoviz.figures.groups_map import column_map
 from topoviz.figures.palette import group_colour
 from topoviz.maps.registry import METHODS
-from topoviz.tables import SCALINGS
+from topoviz.tables import SCALINGS, Preparation
 
 _MOST_DETAILED_GROUPS = 20
 _MOST_COLUMN_MAPS = 8
@@ -107,6 +107,14 @@ def _worst(analysis: Analysis, columns: list[str]) -> dict[str, Any]:
     }
 
 
+def _transformed(preparation: Preparation) -> dict[str, list[str]]:
+    titles = {"log": "Logarithms of", "arcsinh": "Arcsinh of", "rank": "Ranks of"}
+    return {"Row shares of": preparation.shares} | {
+        title: [name for name, transform in preparation.transforms.items() if transform.kind == kind]
+        for kind, title in titles.items()
+    }
+
+
 def _facts(analysis: Analysis) -> dict[str, str]:
     settings, preparation, lattice = analysis.settings, analysis.preparation, analysis.lattice
     own = "".join(f", {name} = {value}" for name, value in settings.options.items() if value is not None)
@@ -116,7 +124,7 @@ def _facts(analysis: Analysis) -> dict[str, str]:
     facts = {
         "Trained on": listed(preparation.columns("train"), 30),
         "Scaling": SCALINGS[preparation.scaling],
-        "Logarithms of": listed(list(preparation.log_units), 30),
+        **{title: listed(names, 30) for title, names in _transformed(preparation).items()},
         "Weights": listed(weights, 30),
         "Method": f"{METHODS[settings.method_name].title}{own}; seed {settings.seed}",
         "Map": f"{lattice.shape[0]} × {lattice.shape[1]} {'hexagons' if hexagonal else 'squares'}",

@@ -40,7 +40,7 @@ class Plane:
         axes = np.zeros((2, width))
         axes[range(len(columns)), list(columns)] = 1
         names = [preparation.features[at] if preparation else f"x{at + 1}" for at in columns]
-        unscaled = preparation is None or (preparation.scaling == "none" and not preparation.log_units)
+        unscaled = preparation is None or (preparation.scaling == "none" and not preparation.transforms)
         units = tuple(_of_one_feature(preparation, at) for at in columns if preparation)
         return cls(axes, (names[0], "".join(names[1:])), np.full(width, np.nan), units, unscaled)
 

@@ -1,86 +1,105 @@
-"""What the user asks of the preparation, and how that is laid over the guesses."""
+"""What the user asks of the preparation."""
 
-import unicodedata
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Self
 
-import pandas as pd
+from pydantic import Field, FiniteFloat
 
-from topoviz import limits
-from topoviz._util.wording import listed, quoted
+from topoviz._util.fields import check_fields, one_of
+from topoviz._util.wording import quoted
 from topoviz.errors import InputError
-from topoviz.tables.roles import CATEGORY, EMPTY, ROLES, Guess, guess_label
 from topoviz.tables.scaling import SCALINGS
-from topoviz.tables.typed import is_numeric
+from topoviz.tables.transforms import TRANSFORMS
+
+ROLES = {"train": "Train", "show": "Show only", "name": "Row name", "ignore": "Ignore"}
+STEPS = {
+    "wild-cells": "Keep wild cells out of a column's scale",
+    "skew": "Take the arcsinh of skewed amounts",
+    "answers": "Train on ordered answers, and on categories of many levels if there is nothing else",
+    "one-hot": "Count one-hot columns as one category",
+    "bookkeeping": "Tell counters, clocks and codes by their values",
+}
+_Transform = Annotated[str, one_of(TRANSFORMS)]
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user asked for. All that is left out is guessed."""
+    """What the user asked for. All that is left out is guessed.
 
-    roles: dict[str, str] = field(default_factory=dict)
-    label: str | None = None  # "" for no label
-    scaling: str = "standard"
+    Parameters
+    ----------
+    roles : dict, default={}
+        Column -> "train", "show", "name" or "ignore".
+    label : str, default=None
+        The column of known classes; "" for none.
+    scaling : {"standard", "robust", "range", "none"}, default="standard"
+    log : sequence of str, default=()
+        Columns to take the logarithm of: short for "log" in `transforms`.
+    weights : dict, default={}
+        Column -> the factor on its scaled values.
+    transform : {"auto", "none", "arcsinh", "log", "rank", "share"}, default="auto"
+        For every trained column of numbers that has none of its own. "auto" takes the arcsinh of skewed
+        amounts. "share" divides by the row's total over all columns that have this transform.
+    transforms : dict, default={}
+        Column -> its own transform.
+    orders : dict, default={}
+        Column -> its answers from lowest to highest; others count as missing. The column is trained on
+        unless `roles` says otherwise. With no answers, it is a category without an order.
+    missing_codes : dict, default={}
+        Column -> the numbers that stand for no value in it.
+    without : sequence of str, default=()
+        Automatic steps to leave out: "wild-cells", "skew", "answers", "one-hot", "bookkeeping", or "all".
+    """
+
+    roles: dict[str, Annotated[str, one_of(ROLES)]] = field(default_factory=dict)
+    label: str | None = None
+    scaling: Annotated[str, one_of(SCALINGS)] = "standard"
     log: tuple[str, ...] = ()
-    weights: dict[str, float] = field(default_factory=dict)
+    weights: Annotated[
+        dict[str, Annotated[float, Field(ge=1e-6, le=1e6)]],
+        Field(description="numbers from 0.000001 to 1,000,000"),
+    ] = field(default_factory=dict)
+    transform: _Transform = "auto"
+    transforms: dict[str, _Transform] = field(default_factory=dict)
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    missing_codes: dict[str, tuple[FiniteFloat, ...]] = field(default_factory=dict)
+    without: tuple[Annotated[str, one_of([*STEPS, "all"])], ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "log", tuple(self.log))  # JSON gives a list
-        if self.scaling not in SCALINGS:
-            raise InputError(f"Unknown scaling {self.scaling!r}; choose from {', '.join(SCALINGS)}.")
-        for name, role in self.roles.items():
-            if role not in ROLES:
-                raise InputError(f"Unknown role {role!r} for {quoted(name)}; choose from {', '.join(ROLES)}.")
-        for name, weight in self.weights.items():
-            if not isinstance(weight, int | float) or not 1e-6 <= weight <= 1e6:
-                raise InputError(f"The weight of {quoted(name)} must lie between 0.000001 and 1,000,000.")
+        check_fields(self)
+        for name, order in self.orders.items():
+            if len(order) == 1 or len(set(order)) < len(order):
+                raise InputError(f"The order of {quoted(name)} needs two or more answers, each named once.")
+
+    def takes(self, step: str) -> bool:
+        """Whether one of the `STEPS` is on."""
+        return step not in self.without and "all" not in self.without
+
+    @property
+    def own_transforms(self) -> dict[str, str]:
+        return dict.fromkeys(self.log, "log") | self.transforms
+
+    @property
+    def columns(self) -> list[str]:
+        """All that are named."""
+        named = [*self.roles, *self.own_transforms, *self.weights, *self.orders, *self.missing_codes]
+        return list(dict.fromkeys([*named, *filter(None, [self.label])]))
+
+    def changed(self, change: Mapping[str, Any]) -> Self:
+        """With a `Note`'s change laid over these choices: it adds to their dictionaries and lists."""
+        merged: dict[str, Any] = {}
+        for name, new in change.items():
+            old = getattr(self, name)
+            if name == "missing_codes":
+                new = {column: (*old.get(column, ()), *codes) for column, codes in new.items()}
+            if isinstance(old, tuple):
+                new = tuple(dict.fromkeys([*old, *new]))
+            merged[name] = old | new if isinstance(old, dict) else new
+        return replace(self, **merged)
 
 
-def settle_roles(
-    table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess]
-) -> tuple[dict[str, str], str | None, list[str]]:
-    """The roles, the label, and notices of the columns that one might expect to be trained on."""
-    named = [*choices.roles, *choices.log, *choices.weights, *filter(None, [choices.label])]
-    if unknown := [name for name in dict.fromkeys(named) if name not in table.columns]:
-        raise InputError(f"The table has no column {listed(unknown)}. It has {listed(table.columns, 12)}.")
-    if len(table) < 2 or (table.iloc[1].equals(table.iloc[0]) and table.duplicated().iloc[1:].all()):
-        raise InputError("The table has too few distinct rows: a map needs at least two.")
-    label = guess_label(table, guesses) if choices.label is None else choices.label or None
-    roles = {name: guess.role for name, guess in guesses.items()}
-    if "name" in choices.roles.values():
-        roles = {name: "show" if role == "name" else role for name, role in roles.items()}
-    if choices.label:
-        roles[choices.label] = "show"
-    roles |= choices.roles
-    if choices.label is None and label and roles[label] != "show":
-        label = None
-
-    left_out: dict[str, list[str]] = {}
-    for (name, guess), numeric in zip(guesses.items(), is_numeric(table), strict=True):
-        if (
-            (numeric or guess is EMPTY)
-            and guess.role != "train"
-            and name not in choices.roles
-            and name != label
-        ):
-            left_out.setdefault(guess.reason, []).append(name)
-    notices = [f"Not trained on ({reason}): {listed(names)}." for reason, names in left_out.items()]
-    categories = [name for name in roles if guesses[name] is CATEGORY and name not in (label, *choices.roles)]
-    if len(categories) > list(roles.values()).count("train"):
-        notices.append(f"Shown but not trained on, unless you ask (categories): {listed(categories)}.")
-    for name, numeric in zip(roles, is_numeric(table), strict=True):
-        if (
-            not numeric
-            and (name == label or roles[name] == "train")
-            and (twins := _spelled_twice(table[name]))
-        ):
-            notices.append(f"{quoted(name)}: {listed(twins)} count as different categories.")
-    return roles, label, notices
-
-
-def _spelled_twice(column: pd.Series) -> list[str]:
-    """Levels that differ only in case, width or a full stop."""
-    spellings = defaultdict(list)
-    for level in column.unique().dropna()[: limits.MAX_LEVELS].tolist():
-        spellings[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(level)
-    return [level for levels in spellings.values() if len(levels) > 1 for level in levels]
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored choices in today's form. Version 1 stored all its fields, and took none of the steps."""
+    from_version_1 = set(stored) == {"roles", "label", "scaling", "log", "weights"}
+    return {**stored, "without": ["all"]} if from_version_1 else dict(stored)

@@ -1,18 +1,26 @@
 """From a table to the matrix that a map trains on, and back to the user's units."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, FiniteFloat, TypeAdapter
 
 from topoviz import limits
+from topoviz._util.fields import one_of
 from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
-from topoviz.tables.choices import Choices, settle_roles
-from topoviz.tables.roles import ROLES, Guess, bands, guess_roles, varies
-from topoviz.tables.scaling import centre_and_spread, log_scale, log_units, undo_log_scale
+from topoviz.tables.answers import answer_places
+from topoviz.tables.assignment import Assignment, assign_roles
+from topoviz.tables.bands import bands
+from topoviz.tables.choices import ROLES, Choices
+from topoviz.tables.numeric import NumericFit, apply_transforms, untransformed
+from topoviz.tables.questions import totals_question
+from topoviz.tables.roles import Guess, guess_roles
+from topoviz.tables.scaling import SCALINGS
+from topoviz.tables.transforms import Transform
 from topoviz.tables.typed import is_numeric
 
 _FARTHEST = 1e15  # spreads from the centre: a wild new value must still have a square in float32
@@ -27,17 +35,20 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Preparation:
-    """The features are the numeric columns, then one indicator for each level of each category."""
+    """The features are the columns of numbers, then the ordered answers, then each category's indicators."""
 
-    roles: dict[str, str]  # of every column
+    roles: dict[str, Annotated[str, one_of(ROLES)]]  # of every column
     label: str | None
-    scaling: str
+    scaling: Annotated[str, one_of(SCALINGS)]
     numbers: list[str]
+    orders: dict[str, dict[str, FiniteFloat]]  # each answer's place
     levels: dict[str, list[str]]
-    log_units: dict[str, float]  # see `log_scale`
-    centres: list[float]  # feature = (value - centre) / spread
-    spreads: list[float]
-    notices: list[str]
+    missing: dict[str, tuple[float, ...]]  # the numbers that stand for no value
+    shares: list[str]  # the columns that are divided by their total in each row
+    transforms: dict[str, Transform]
+    centres: list[FiniteFloat]  # feature = (transformed value - centre) / spread
+    spreads: list[Annotated[FiniteFloat, Field(gt=0)]]
+    notices: list[str] = field(default_factory=list)  # not stored, since they quote cells
 
     @classmethod
     def fit(
@@ -45,53 +56,62 @@ class Preparation:
     ) -> Self:
         """`guesses` are those of `guess_roles`, for a caller that has them already."""
         choices = choices or Choices()
-        roles, label, notices = settle_roles(table, choices, guesses or guess_roles(table))
-        trained = np.array([role == "train" for role in roles.values()])
-        numeric = is_numeric(table)
-        candidates = table.columns[trained & numeric].tolist()
-        if text := [name for name in choices.log if table[name].dtype.kind not in "iuf"]:
-            raise InputError(f"The log transform needs numbers, and {listed(text)} holds text.")
-        units = {
-            name: log_units(table[name].to_numpy(float)) for name in choices.log if roles[name] == "train"
-        }
+        assigned = assign_roles(table, choices, guesses or guess_roles(table, choices))
+        roles, notices, one_hot = assigned.roles, assigned.notices, set(assigned.one_hot)
+        kinds = _transform_kinds(table, choices, assigned)
+        missing = {name: codes for name, codes in choices.missing_codes.items() if name in kinds}
+        shares = [name for name, kind in kinds.items() if kind == "share"]
+        _check_shares(table, shares, missing)
 
-        numbers, centres, spreads = list[str](), list[float](), list[float]()
-        for part, values in bands(table, candidates):
-            _take_logs(values, candidates[part], units)
-            useful = varies(values)
-            names = [name for name, keep in zip(candidates[part], useful, strict=True) if keep]
-            centre, spread = centre_and_spread(values if useful.all() else values[useful], choices.scaling)
-            numbers += names
-            centres += centre.tolist()
-            spreads += (spread / [choices.weights.get(name, 1.0) for name in names]).tolist()
+        numeric, names = NumericFit(choices, kinds, {*assigned.orders, *one_hot}), list(kinds)
+        for part, band in untransformed(table, names, assigned.orders, missing, shares):
+            numeric.add(names[part], band)
+        # Two rows of different levels lie as far apart as typical rows do in a standardised column.
+        scales = [(name, (0.0, 1.0) if name in one_hot else scale) for name, scale in numeric.scales.items()]
+        trained = [name for name, role in roles.items() if role == "train"]
+        levels = {name: own for name in trained if name not in kinds and len(own := _levels(table[name])) > 1}
+        for name, own in levels.items():
+            scales += [(name, (0.0, 2**0.5 if name in one_hot else 1.0))] * len(own)
 
-        levels = {}
-        for name in table.columns[trained & ~numeric]:
-            shares = table[name].value_counts(normalize=True).sort_index()
-            if len(shares) > limits.MAX_LEVELS:
-                raise InputError(
-                    f"{quoted(name)} has {len(shares):,} different values; a category that is trained on "
-                    f"can have {limits.MAX_LEVELS:,} (TOPOVIZ_MAX_LEVELS)."
-                )
-            if len(shares) > 1:
-                levels[name] = shares.index.tolist()
-                centres += [0.0] * len(shares)
-                # Two rows of different levels lie as far apart as typical rows do in a standardised column.
-                spreads += [1 / choices.weights.get(name, 1.0)] * len(shares)
-
-        used = {*numbers, *levels}
-        if flat := [name for name in table.columns[trained] if name not in used]:
+        if flat := [name for name in trained if name not in numeric.scales and name not in levels]:
             notices.append(f"Not trained on (empty or the same in every row): {listed(flat)}.")
             roles |= dict.fromkeys(flat, "ignore")
-        if not used:
+        if not scales:
             raise InputError(" ".join(["There is no column to train on: give one the role Train.", *notices]))
-        units = {name: unit for name, unit in units.items() if name in used}
-        return cls(roles, label, choices.scaling, numbers, levels, units, centres, spreads, notices)
+        numbers = [name for name in numeric.scales if name not in assigned.orders]
+        notices += numeric.notes(table, next((name for name in roles if roles[name] == "name"), None))
+        if choices.transform == "auto" and not shares:
+            notices += totals_question(table, [name for name in numbers if name not in one_hot])
+        return cls(
+            roles,
+            assigned.label,
+            choices.scaling,
+            numbers,
+            {name: order for name, order in assigned.orders.items() if name in numeric.scales},
+            levels,
+            {
+                name: codes
+                for name, codes in missing.items()
+                if name in numeric.scales or kinds[name] == "share"
+            },
+            shares,
+            numeric.transforms,
+            [centre for _, (centre, _) in scales],
+            [spread / choices.weights.get(name, 1.0) for name, (_, spread) in scales],
+            notices,
+        )
+
+    @cached_property
+    def scaled(self) -> list[str]:
+        """The columns that make one feature each."""
+        return [*self.numbers, *self.orders]
 
     @cached_property
     def features(self) -> list[str]:
         """A name for each column of the matrix."""
-        return self.numbers + [f"{name} = {level}" for name, found in self.levels.items() for level in found]
+        shares = set(self.shares)
+        indicators = [f"{name} = {level}" for name, found in self.levels.items() for level in found]
+        return [f"{name} (share)" if name in shares else name for name in self.scaled] + indicators
 
     @property
     def row_name(self) -> str | None:
@@ -108,19 +128,20 @@ class Preparation:
         matrix = np.empty((len(table), len(self.centres)), float if self.scaling == "none" else np.float32)
         centres, spreads = np.array(self.centres)[:, None], np.array(self.spreads)[:, None]
         gaps_in_row, gaps_in_column = np.zeros(len(table), np.int32), dict[str, int]()
-        notices = _unusable_numbers(table, self.numbers, self.log_units)
+        notices = _unusable_numbers(table, self.numbers, self.transforms)
 
-        for part, values in bands(table, self.numbers):
-            _take_logs(values, self.numbers[part], self.log_units)
+        for part, values in untransformed(table, self.scaled, self.orders, self.missing, self.shares):
+            apply_transforms(values, [self.transforms.get(name) for name in self.scaled[part]])
             with np.errstate(over="ignore"):
                 values -= centres[part]
                 values /= spreads[part]
             matrix[:, part] = (values if self.scaling == "none" else values.clip(-_FARTHEST, _FARTHEST)).T
             if (gaps := np.isnan(values)).any():
                 gaps_in_row += gaps.sum(axis=0)
-                gaps_in_column.update(zip(self.numbers[part], gaps.sum(axis=1).tolist(), strict=True))
+                gaps_in_column.update(zip(self.scaled[part], gaps.sum(axis=1).tolist(), strict=True))
+        notices += _unordered_answers(table, {n: o for n, o in self.orders.items() if gaps_in_column.get(n)})
 
-        start = len(self.numbers)
+        start = len(self.scaled)
         for name, levels in self.levels.items():
             codes = _level_codes(table[name], levels)
             part = slice(start, start := start + len(levels))
@@ -135,46 +156,101 @@ class Preparation:
                     f"({listed(unseen.unique())}) counted as missing."
                 )
 
-        kept = gaps_in_row < len(self.numbers) + len(self.levels)
+        kept = gaps_in_row < len(self.scaled) + len(self.levels)
         notices += _gap_notices(gaps_in_row, gaps_in_column, kept)
         return Prepared(matrix if kept.all() else matrix[kept], kept, tuple(notices))
 
     def to_units(self, points: np.ndarray) -> np.ndarray:
-        """(n, features) in the matrix's units -> the user's. A level's indicator becomes its share."""
+        """(n, features) in the matrix's units -> the user's.
+
+        An answer becomes its place in the order, and a level's indicator its share.
+        """
         values = points * np.array(self.spreads) + np.array(self.centres)
         for position, name in enumerate(self.numbers):
-            if name in self.log_units:
-                values[..., position] = undo_log_scale(values[..., position], self.log_units[name])
+            if name in self.transforms:
+                values[..., position] = self.transforms[name].undo(values[..., position])
         return values
 
     def to_json(self) -> dict[str, Any]:
-        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "notices"}
+        return stored | {"transforms": {name: asdict(one) for name, one in self.transforms.items()}}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
+    def from_json(cls, stored: dict[str, Any]) -> "Preparation":
         try:
-            preparation = cls(**stored)
-            scales = np.array([preparation.centres, preparation.spreads], float)
-            fits = scales.shape == (2, len(preparation.features)) and set(preparation.roles.values()) <= set(
-                ROLES
-            )
+            preparation = _STORED.validate_python(stored)
+            needed = {*preparation.numbers, *preparation.shares}
             sound = (
-                np.isfinite([*scales.ravel(), *preparation.log_units.values()]).all()
-                and (scales[1] > 0).all()
+                len(preparation.centres) == len(preparation.spreads) == len(preparation.features)
+                and set(stored) == set(cls.__dataclass_fields__) - {"notices"}
+                and {*preparation.missing, *preparation.transforms} <= needed
+                and {*needed, *preparation.orders, *preparation.levels} <= set(preparation.roles)
             )
-        except (TypeError, ValueError, AttributeError):
-            fits = sound = False
-        if not (fits and sound):
+        except ValueError:
+            sound = False
+        if not sound:
             raise InputError("The stored preparation is damaged: its columns and scales don't match.")
         return preparation
 
     def _check_columns(self, table: pd.DataFrame) -> None:
         numeric = dict(zip(table.columns.tolist(), is_numeric(table), strict=True))
-        if absent := [name for name in [*self.numbers, *self.levels] if name not in numeric]:
+        numbers = dict.fromkeys([*self.numbers, *self.shares])
+        if absent := [name for name in [*numbers, *self.orders, *self.levels] if name not in numeric]:
             raise InputError(f"The map was trained on {listed(absent, 10)}, which this table lacks.")
-        for name in self.numbers:
+        for name in numbers:
             if not numeric[name] and len(words := _not_numbers(table[name])):
                 raise InputError(f"{quoted(name)} should hold numbers, but has {listed(words)}.")
+
+
+_STORED = TypeAdapter(Preparation)
+
+
+def from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored preparation in today's form. Version 1 knew no transform but the logarithm."""
+    logs = {name: {"kind": "log", "unit": unit} for name, unit in stored["log_units"].items()}
+    kept = {name: value for name, value in stored.items() if name not in ("log_units", "notices")}
+    return kept | {"orders": {}, "missing": {}, "shares": [], "transforms": logs}
+
+
+def _transform_kinds(table: pd.DataFrame, choices: Choices, assigned: Assignment) -> dict[str, str]:
+    """The columns that make one feature each, in the features' order, and the transform asked for each."""
+    numbers = dict.fromkeys(table.columns[is_numeric(table)].tolist())
+    own = dict.fromkeys(assigned.one_hot, "none") | choices.own_transforms
+    changing = [name for name, kind in own.items() if kind not in ("auto", "none")]
+    for what, names in (
+        ("A transform", changing),
+        ("A code for missing values", list(choices.missing_codes)),
+    ):
+        if text := [name for name in names if name not in numbers]:
+            raise InputError(f"{what} needs numbers, and {listed(text)} holds text.")
+    automatic = "auto" if choices.takes("skew") and choices.scaling != "none" else "none"
+    kinds = {
+        name: own.get(name, choices.transform)
+        for name in numbers
+        if assigned.roles[name] == "train" and name not in assigned.orders
+    }
+    kinds = {name: automatic if kind == "auto" else kind for name, kind in kinds.items()}
+    return kinds | dict.fromkeys(assigned.orders, "none")
+
+
+def _check_shares(table: pd.DataFrame, shares: list[str], missing: dict[str, tuple[float, ...]]) -> None:
+    if len(shares) == 1:
+        raise InputError(
+            f"Row shares need two columns or more, and only {listed(shares)} is trained on as one."
+        )
+    for part, band in untransformed(table, shares, {}, missing, []):
+        if negative := [shares[part][column] for column in np.flatnonzero((band < 0).any(axis=1))]:
+            raise InputError(f"Row shares need amounts, and there are negative values in {listed(negative)}.")
+
+
+def _levels(column: pd.Series) -> list[str]:
+    levels = column.dropna().unique()
+    if len(levels) > limits.MAX_LEVELS:
+        raise InputError(
+            f"{quoted(str(column.name))} has {len(levels):,} different values; a category that is trained on "
+            f"can have {limits.MAX_LEVELS:,} (TOPOVIZ_MAX_LEVELS)."
+        )
+    return sorted(levels.tolist())
 
 
 def _level_codes(column: pd.Series, levels: list[str]) -> np.ndarray:
@@ -189,20 +265,30 @@ def _not_numbers(column: pd.Series) -> list[str]:
     return column[pd.to_numeric(column, errors="coerce").isna()].dropna().unique().tolist()
 
 
-def _take_logs(band: np.ndarray, names: list[str], units: dict[str, float]) -> None:
-    for position, name in enumerate(names):
-        if name in units:
-            band[position] = log_scale(band[position], units[name])
-
-
-def _unusable_numbers(table: pd.DataFrame, names: list[str], units: dict[str, float]) -> list[str]:
+def _unusable_numbers(table: pd.DataFrame, names: list[str], transforms: dict[str, Transform]) -> list[str]:
     notices = []
     if infinite := int(np.isinf(table[names].select_dtypes("floating")).to_numpy().sum()):
         notices.append(f"{count(infinite, 'infinite value')} counted as missing.")
-    for name, unit in units.items():
-        if not unit and (below := int((table[name].astype(float) <= 0).sum())):
-            notices.append(f"{quoted(name)}: {count(below, 'value')} with no logarithm counted as missing.")
+    logged = [name for name, one in transforms.items() if one.kind == "log" and not one.unit]
+    for part, band in bands(table, logged):
+        for name, below in zip(logged[part], (band <= 0).sum(axis=1).tolist(), strict=True):
+            if below:
+                fate = "counted as missing" if transforms[name].least is None else "put far below the rest"
+                notices.append(f"{quoted(name)}: {count(below, 'value')} with no logarithm {fate}.")
     return notices
+
+
+def _unordered_answers(table: pd.DataFrame, orders: dict[str, dict[str, float]]) -> list[str]:
+    others = {
+        name: table[name][np.isnan(answer_places(table[name], orders[name]))].dropna() for name in orders
+    }
+    if not (n_others := sum(map(len, others.values()))):
+        return []
+    answers = sorted({str(answer) for own in others.values() for answer in own.unique()})
+    return [
+        f"{count(n_others, 'answer')} with no place in the order ({listed(answers)}) counted as missing: "
+        f"{listed([name for name, own in others.items() if len(own)])}."
+    ]
 
 
 def _gap_notices(gaps_in_row: np.ndarray, gaps_in_column: dict[str, int], kept: np.ndarray) -> list[str]:

@@ -1,19 +1,26 @@
 """What each column is for, guessed from its name and values."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from topoviz import limits
+from topoviz.tables import bookkeeping
+from topoviz.tables.answers import MOST_ANSWERS, find_orders
+from topoviz.tables.bands import bands, varies
+from topoviz.tables.choices import Choices
+from topoviz.tables.one_hot import one_hot_sets
 from topoviz.tables.results import earlier_results
 from topoviz.tables.typed import is_numeric
 
-ROLES = {"train": "Train", "show": "Show only", "name": "Row name", "ignore": "Ignore"}
 FEW_LEVELS = 30
-_SAMPLE_ROWS = 20_000
-_BAND_CELLS = 1_000_000
+_FEWEST_QUESTIONS = 3  # grades in this many columns are a questionnaire, not classes
+_YES_NO = [{"true", "false"}, {"yes", "no"}]
 
 # Matched against a name's words, in lower case and joined by spaces.
 _IDENTIFIER = re.compile(
@@ -29,8 +36,8 @@ _LABEL_NAME = re.compile(
     r"(.* )?(label|labels|class|classes|target|species|cluster|group|category|type|variety|cultivar|"
     r"diagnosis|outcome|segment|digit)|mode"
 )
-_DATE_TEXT = re.compile(
-    r"(?i)(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d{1,2}:\d\d"
+_DATE_TEXT = (
+    r"(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d{1,2}:\d\d"
     r"|(\d{1,2}[- .]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .,]+\d{1,4})"
 )
 
@@ -38,110 +45,169 @@ _DATE_TEXT = re.compile(
 class Guess(NamedTuple):
     role: str
     reason: str
+    order: Mapping[str, float] | None = None  # each answer's place, if the column's answers have an order
+    one_hot: tuple[str, ...] = ()  # all the columns of the category that this one is a level of
 
 
 _MEASUREMENT = Guess("train", "numbers")
 CATEGORY = Guess("show", "categories")
 _CLASS = Guess("show", "looks like a class label")
-_IDS = Guess("ignore", "looks like an identifier")
+_IDS = Guess("ignore", bookkeeping.IDENTIFIER)
 _DATES = Guess("show", "dates or times")
 EMPTY = Guess("ignore", "empty")
 _CONSTANT = Guess("ignore", "the same in every row")
 _NAMES = Guess("show", "mostly different")
+_TEXT = Guess("show", "text")
+_ONE_HOT = "one category in one-hot columns"
+UNTRAINABLE = (EMPTY.reason, _CONSTANT.reason, _NAMES.reason)
 
 
-def bands(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[slice, np.ndarray]]:
-    """Numeric columns, a few at a time, as (columns, rows) copies with NaN for all that isn't finite.
+def guess_roles(table: pd.DataFrame, choices: Choices | None = None) -> dict[str, Guess]:
+    """Each column's role and the reason for it. Measurements are trained on; ids and dates are not.
 
-    Wide tables need no call for each column, and tall ones no copy of the whole.
+    Of the `choices`, only the steps that they go `without` count here.
     """
-    positions = table.columns.get_indexer(pd.Index(names))
-    step = max(1, _BAND_CELLS // max(1, len(table)))
-    for start in range(0, len(names), step):
-        part = slice(start, min(start + step, len(names)))
-        values = np.array(table.iloc[:, positions[part]].to_numpy(np.float64).T, order="C")
-        values[np.isinf(values)] = np.nan
-        yield part, values
-
-
-def varies(values: np.ndarray) -> np.ndarray:
-    """Which rows of a band differ by more than rounding."""
-    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    return high - low > 4 * np.spacing(np.abs(high))
-
-
-def guess_roles(table: pd.DataFrame) -> dict[str, Guess]:
-    """Each column's role and the reason for it. Measurements are trained on; ids and dates are not."""
     if len(table) == 0:
         return dict.fromkeys(table.columns, EMPTY)
-    numeric = is_numeric(table)
-    found = dict(_guess_numbers(table, list(table.columns[numeric])))
-    found |= {name: _guess_text(name, table[name]) for name in table.columns[~numeric]}
+    takes, numeric = (choices or Choices()).takes, is_numeric(table)
+    levels = {name: table[name].dropna().drop_duplicates() for name in table.columns[~numeric]}
+    found = _guess_numbers(table, list(table.columns[numeric]), takes("bookkeeping"))
+    found |= {name: _guess_text(name, own, table[name].count()) for name, own in levels.items()}
+    if takes("bookkeeping"):
+        platform = bookkeeping.platform_columns({name: _words(name) for name in found})
+        found |= {name: Guess("show", bookkeeping.PLATFORM) for name in platform if _may_train(found[name])}
     found |= dict.fromkeys(earlier_results(table.columns), Guess("ignore", "a result of an earlier run"))
     guesses = {name: found[name] for name in table.columns.tolist()}
 
-    if _MEASUREMENT not in guesses.values():
-        categories = [name for name, guess in guesses.items() if guess is CATEGORY]
-        guesses |= dict.fromkeys(categories, Guess("train", "categories, as there are no measurements"))
+    if takes("one-hot"):
+        guesses |= _guess_one_hot(table, guesses, levels)
+    if takes("answers"):
+        guesses |= _guess_answers(guesses, levels)
+    guesses |= _guess_without_measurements(guesses, levels if takes("answers") else {})
     naming = [name for kind in (_NAMES, _IDS) for name, guess in guesses.items() if guess is kind]
     if naming:
         # Words name a row better than a serial number does.
-        best = max(naming[:10], key=lambda name: _naming_power(table[name]))
-        if _naming_power(table[best])[0]:
+        powers = {name: _naming_power(levels.get(name), table[name]) for name in naming[:10]}
+        if powers[best := max(powers, key=powers.__getitem__)][0]:
             guesses[best] = Guess("name", guesses[best].reason)
     return guesses
 
 
 def guess_label(table: pd.DataFrame, guesses: dict[str, Guess]) -> str | None:
     """The column to hold the groups against: one named like a class, or else the last category."""
-    classes = [name for name, guess in guesses.items() if guess is _CLASS]
-    categories = [name for name, guess in guesses.items() if guess is CATEGORY]
+    classes = [name for name, guess in guesses.items() if guess[:2] == _CLASS[:2]]
+    categories = [name for name, guess in guesses.items() if guess[:2] == CATEGORY[:2]]
     complete = [name for name in categories if table[name].count() > 0.9 * len(table)]
     return next(reversed(classes or complete), None)
 
 
+@lru_cache(maxsize=limits.MAX_COLUMNS)
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _sample(column: pd.Series) -> pd.Series:
-    return (column.sample(_SAMPLE_ROWS, random_state=0) if len(column) > _SAMPLE_ROWS else column).dropna()
+def _may_train(guess: Guess) -> bool:
+    return guess in (_MEASUREMENT, CATEGORY, _CLASS, _TEXT)
 
 
-def _naming_power(column: pd.Series) -> tuple[bool, bool]:
-    sample = _sample(column)
-    distinct = sample.nunique() > 0.5 * min(len(column), _SAMPLE_ROWS)
-    return distinct, sample.head(50).astype(str).str.contains(r"\pL").mean() > 0.5
+def _naming_power(levels: pd.Series | None, column: pd.Series) -> tuple[bool, bool]:
+    """Whether the values are mostly different, and whether they are words."""
+    if levels is None:
+        return int(np.sum(np.diff(np.sort(column.to_numpy())) > 0)) + 1 > 0.5 * len(column), False
+    return len(levels) > 0.5 * len(column), levels.str.contains(r"\pL").mean() > 0.5
 
 
-def _guess_text(name: str, column: pd.Series) -> Guess:
-    sample = _sample(column)
-    distinct = sample.unique()
-    levels = len(distinct)
-    if levels < 2 and column.nunique() < 2:
-        return _CONSTANT if column.count() else EMPTY
-    if levels and np.mean([bool(_DATE_TEXT.match(text)) for text in distinct[:200].tolist()]) > 0.9:
+def _guess_text(name: str, levels: pd.Series, n_values: int) -> Guess:
+    if len(levels) < 2:
+        return _CONSTANT if n_values else EMPTY
+    if levels.str.match(_DATE_TEXT, case=False).mean() > 0.9:
         return _DATES
-    if levels > 0.5 * len(sample) and (levels > FEW_LEVELS or levels > 0.9 * len(sample)):
+    if len(levels) > 0.5 * n_values and (len(levels) > FEW_LEVELS or len(levels) > 0.9 * n_values):
         return _NAMES
-    if levels > FEW_LEVELS:
-        return Guess("show", "text")
+    if len(levels) > FEW_LEVELS:
+        return _TEXT
     return _CLASS if _LABEL_NAME.fullmatch(_words(name)) else CATEGORY
 
 
-def _guess_numbers(table: pd.DataFrame, names: list[str]) -> Iterator[tuple[str, Guess]]:
+def _guess_one_hot(
+    table: pd.DataFrame, guesses: dict[str, Guess], levels: dict[str, pd.Series]
+) -> dict[str, Guess]:
+    """Like any category, such a set is only shown if there are measurements."""
+    flags = {}
+    numbers = [
+        name for name, guess in guesses.items() if guess in (_MEASUREMENT, _CLASS) and name not in levels
+    ]
+    for part, band in bands(table, numbers):
+        ones = band == 1
+        for row in np.flatnonzero((ones | (band == 0) | np.isnan(band)).all(axis=1)):
+            flags[numbers[part.start + row]] = ones[row]
+    for name, own in levels.items():
+        if guesses[name] is CATEGORY and len(own) == 2 and set(own.str.lower()) in _YES_NO:
+            flags[name] = table[name].eq(max(own, key=str.lower)).to_numpy()
+    sets = one_hot_sets({name: flags[name] for name in guesses if name in flags})
+    measured = any(guess is _MEASUREMENT and name not in flags for name, guess in guesses.items())
+    of_sets = [Guess("show" if measured else "train", _ONE_HOT, one_hot=tuple(names)) for names in sets]
+    return {name: guess for guess in of_sets for name in guess.one_hot}
+
+
+def _guess_answers(guesses: dict[str, Guess], levels: dict[str, pd.Series]) -> dict[str, Guess]:
+    orders = find_orders(
+        {
+            name: own.tolist()
+            for name, own in levels.items()
+            if guesses[name] in (CATEGORY, _CLASS, _NAMES) and len(own) <= MOST_ANSWERS
+        }
+    )
+    questionnaire = len(orders) >= _FEWEST_QUESTIONS
+    return {
+        name: Guess("train", "ordered answers", places)
+        if guesses[name] is not _CLASS and (surely_answers or questionnaire)
+        else guesses[name]._replace(order=places)
+        for name, (places, surely_answers) in orders.items()
+    }
+
+
+def _guess_without_measurements(guesses: dict[str, Guess], levels: dict[str, pd.Series]) -> dict[str, Guess]:
+    """The categories are then trained on, unless most of the table is ordered answers."""
+    if _MEASUREMENT in guesses.values():
+        return {}
+    categories = [
+        name
+        for name, guess in guesses.items()
+        if guess[:2] == CATEGORY[:2]
+        or (guess is _TEXT and name in levels and len(levels[name]) <= limits.MAX_LEVELS)
+    ]
+    n_answers = sum(guess.role == "train" and guess.order is not None for guess in guesses.values())
+    if n_answers >= max(len(categories), _FEWEST_QUESTIONS):
+        return {}
+    reason = "categories, as there are no measurements"
+    return {name: Guess("train", reason, guesses[name].order) for name in categories}
+
+
+def _guess_numbers(table: pd.DataFrame, names: list[str], by_values: bool) -> dict[str, Guess]:
+    guesses, reasons = {}, {}
+    by_values = by_values and len(table.columns) > 1
     for part, values in bands(table, names):
         gaps = np.isnan(values)
         whole = ((values == np.rint(values)) | gaps).all(axis=1)
-        for name, column, empty, varied, is_whole in zip(
-            names[part], values, gaps.all(axis=1), varies(values), whole, strict=True
+        suspects = bookkeeping.suspects(values, whole) if by_values else np.zeros_like(whole)
+        for name, column, empty, varied, is_whole, suspect in zip(
+            names[part], values, gaps.all(axis=1), varies(values), whole, suspects, strict=True
         ):
             if not varied:
-                yield name, EMPTY if empty else _CONSTANT
+                guesses[name] = EMPTY if empty else _CONSTANT
             elif is_whole:
-                yield name, _guess_whole_numbers(name, column, table.columns)
+                guesses[name] = _guess_whole_numbers(name, column, table.columns)
             else:
-                yield name, _DATES if _DATE_NAME.fullmatch(_words(name)) else _MEASUREMENT
+                guesses[name] = _DATES if _DATE_NAME.fullmatch(_words(name)) else _MEASUREMENT
+            if suspect and guesses[name] is _MEASUREMENT:
+                reasons[name] = bookkeeping.bookkeeping_reason(_words(name), column, is_whole, len(names) > 3)
+    # A table keeps a few columns for its books. Many of one kind are its data: ranks, or rising series.
+    n_measured, n_found = sum(guess is _MEASUREMENT for guess in guesses.values()), Counter(reasons.values())
+    for name, reason in reasons.items():
+        if reason and (n_found[reason] <= 2 or n_found[reason] <= min(n_measured / 2, 10)):
+            guesses[name] = _IDS if reason == bookkeeping.IDENTIFIER else Guess("show", reason)
+    return guesses
 
 
 def _guess_whole_numbers(name: str, values: np.ndarray, columns: pd.Index) -> Guess:

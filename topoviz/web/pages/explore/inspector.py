@@ -135,7 +135,7 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
         share = (own[at] - low[at]) / (high[at] - low[at]) if high[at] > low[at] else 0.5
         value = (
             number(values[at])
-            if at < len(analysis.preparation.numbers)
+            if at < len(analysis.preparation.scaled)
             else f"{np.clip(values[at], 0, 1):.0%}"
         )
         cells += [
