@@ -6,7 +6,7 @@ USER 1000
 WORKDIR /home/topoviz
 
 ENV PATH=/home/topoviz/venv/bin:$PATH \
-    NUMBA_CACHE_DIR=/home/topoviz/kernels \
+    NUMBA_CACHE_DIR=/home/topoviz/compiled \
     PYTHONUNBUFFERED=1 \
     TOPOVIZ_HOME=/data \
     TOPOVIZ_REQUIRE_SIGN_IN=1

@@ -14,7 +14,7 @@ from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE = 90  # seconds: a first run compiles the kernels
+PATIENCE = 90  # seconds: a first run compiles the engine
 
 
 @contextmanager

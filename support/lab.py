@@ -14,7 +14,7 @@ from dash.testing.wait import until
 
 from support.visitor import Visitor
 
-PATIENCE = 120  # seconds: a first run compiles the kernels
+PATIENCE = 120  # seconds: a first run compiles the engine
 CHECKOUT = Path(__file__).parents[1]
 TOKEN = "the-lab's-token"
 

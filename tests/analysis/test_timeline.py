@@ -33,11 +33,11 @@ def timeline(analysis):
 
 def test_the_stop_frame_is_the_result_itself(analysis, timeline):
     frame = timeline.stops["udl"]
-    moment = timeline.moments[frame]
-    assert moment.epoch == analysis.map.stop_frame_
-    np.testing.assert_array_equal(moment.dataloads, analysis.map.dataloads_)
-    np.testing.assert_array_equal(moment.peaks, analysis.finder.peaks_)
-    np.testing.assert_allclose(moment.log_density, analysis.finder.log_density_, rtol=1e-5)
+    summary = timeline.summaries[frame]
+    assert summary.epoch == analysis.map.stop_frame_
+    np.testing.assert_array_equal(summary.dataloads, analysis.map.dataloads_)
+    np.testing.assert_array_equal(summary.peaks, analysis.finder.peaks_)
+    np.testing.assert_allclose(summary.log_density, analysis.finder.log_density_, rtol=1e-5)
     np.testing.assert_allclose(timeline.nets[frame], analysis.map.weights_[:, :2])
 
 
@@ -69,13 +69,13 @@ def test_held_out_likelihood_approaches_the_true_one_from_below():
 
 
 def test_the_sammon_net_neither_flips_nor_turns(timeline):
-    for before, after in zip(timeline.moments, timeline.moments[1:], strict=False):
+    for before, after in zip(timeline.summaries, timeline.summaries[1:], strict=False):
         left, _, right = np.linalg.svd(before.sammon.T @ after.sammon)
         np.testing.assert_allclose(left @ right, np.eye(2), atol=0.02)
 
 
 def test_a_taken_frame_keeps_the_timeline_and_its_stop(analysis, timeline):
-    taken = analyse(analysis.table, replace(analysis.settings, frame=timeline.moments[-2].epoch))
+    taken = analyse(analysis.table, replace(analysis.settings, frame=timeline.summaries[-2].epoch))
     film = timeline_film(taken)
     assert own_stop(taken.map) == analysis.map.stop_frame_ == film["epochs"][film["marks"]["UDL"]]
     assert film["epochs"][film["opening"]] == taken.settings.frame

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -11,10 +12,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from topoviz import BatchSOM, synthetic
+from topoviz import GTM, KMER, BatchSOM, synthetic
 from topoviz.errors import InputError
 from topoviz.maps.base import STOPS
+from topoviz.maps.kohonen.kohonen_map import KohonenMap
 from topoviz.maps.registry import registered_method
+from topoviz.training.loop import State
 
 MIXTURE = synthetic.mixture("3M-2D", n_rows=150)
 X = MIXTURE.rows
@@ -36,15 +39,41 @@ def test_the_registry_offers_every_setting_and_accepts_its_default(method):
 
 
 def test_each_setting_trains_at_its_extremes_and_is_refused_past_them(method):
+    collapsed = set()
     for setting in registered_method(method).settings:
         with pytest.raises(InputError, match=setting.name):
             method(**{setting.name: -1}).fit(X)
         extremes = (False, True) if setting.kind is bool else setting.choices or (setting.low, setting.high)
         for value in extremes:
             try:
-                assert np.isfinite(method(**{setting.name: value}, random_state=0).fit(X).weights_).all()
+                fitted = method(**{setting.name: value}, random_state=0).fit(X)
             except InputError as error:
                 assert "collapsed" in str(error)
+                collapsed.add((setting.name, value))
+            else:
+                error = np.square(X - fitted.weights_[fitted.predict(X)]).mean()
+                assert error < 0.25 * X.var(axis=0).mean(), (setting.name, value)
+    # Only a prior that outweighs the rows should shrink a net to a point.
+    assert collapsed == ({("alpha", 1e6)} if method is GTM else set())
+
+
+def test_a_subclass_that_is_not_in_the_registry_fits():
+    @dataclass(repr=False, eq=False)
+    class GTM(KohonenMap):  # neither its name nor its parameter's is checked against the registry's
+        alpha: float = -1.0
+
+        def _epoch(self, frame, problem, step, rng):
+            return State(frame.state.weights * abs(self.alpha))
+
+    assert GTM(shape=(3, 3), stop="full", epochs=2).fit(X).weights_.shape == (9, 2)
+
+
+def test_a_subclass_of_a_method_keeps_its_checks():
+    class Mine(KMER):
+        pass
+
+    with pytest.raises(InputError, match="rho must be"):
+        Mine(rho=0).fit(X)
 
 
 def test_the_registry_imports_nothing_heavy():

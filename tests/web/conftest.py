@@ -15,7 +15,7 @@ def use_home(patch, folder, **settings):
         patch.delenv(name)
     for name, value in {"HOME": folder, **settings}.items():
         patch.setenv(f"TOPOVIZ_{name}", str(value))
-    patch.setattr(backend, "watch", backend.Watch())
+    patch.setattr(backend, "monitor", backend.QueueMonitor())
     config.prepare()
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from topoviz._compute import simd
 from topoviz._compute.parallel import THREADS, in_pieces, piece_size, single_threaded_blas
-from topoviz._compute.simd import LANES, inline, kernel, load, minimum, multiply_add, splat, store
+from topoviz._compute.simd import LANES, compiled, inline, load, minimum, multiply_add, splat, store
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _FAR = 1e30  # its square is infinite in float32
 
 
 def to_tiles(weights: np.ndarray, alive: np.ndarray | None = None, fill: float = _FAR) -> np.ndarray:
-    """(neurons, d) -> (tiles, d, TILE), the layout that the kernels read. Spare places hold `fill`."""
+    """(neurons, d) -> (tiles, d, TILE), the layout that the compiled code reads. Spare places hold `fill`."""
     tiles = simd.aligned((-(-len(weights) // TILE), weights.shape[1], TILE))
     present = np.ones(len(weights), bool) if alive is None else np.array(alive, bool)
     weights = _packed(weights)
@@ -114,7 +114,7 @@ def squared_distances(rows: np.ndarray, weights: np.ndarray, alive: np.ndarray |
 def _packed(points: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
     if like is not None and points.shape[1] != like.shape[1]:
         raise ValueError(f"Rows have {points.shape[1]} columns, but weights have {like.shape[1]}.")
-    # Writable too, or numba would compile each kernel again for read-only arrays.
+    # Writable too, or numba would compile each function again for read-only arrays.
     return np.require(points, np.float32, ["C", "W", "E"])
 
 
@@ -122,7 +122,7 @@ def _strip_for(tiles: np.ndarray) -> np.ndarray:
     return simd.aligned((_STRIP, len(tiles) * TILE))
 
 
-@kernel
+@compiled
 def _fill_tiles(weights: np.ndarray, present: np.ndarray, fill: np.float32, tiles: np.ndarray) -> None:
     width = weights.shape[1]
     for tile in range(len(tiles)):
@@ -185,7 +185,7 @@ def _count_gaps(values: np.ndarray) -> int:
     return gaps
 
 
-@kernel
+@compiled
 def _fill_strip(rows: np.ndarray, start: int, tiles: np.ndarray, strip: np.ndarray) -> int:
     """Squared distances from the rows at `start` into `strip`. Returns how many rows it holds."""
     count, width = min(_STRIP, len(rows) - start), rows.shape[1]
@@ -217,7 +217,7 @@ def first_minimum(values: np.ndarray, start: int, count: int) -> tuple[int, floa
     return int(simd.smallest_lane(minimum(at_left, at_right) + simd.lane_numbers())), least
 
 
-@kernel
+@compiled
 def _k_nearest(
     rows: np.ndarray, tiles: np.ndarray, strip: np.ndarray, neurons: np.ndarray, squared: np.ndarray
 ) -> None:
@@ -231,7 +231,7 @@ def _k_nearest(
                 strip[i, neuron] = np.inf
 
 
-@kernel
+@compiled
 def _table(rows: np.ndarray, tiles: np.ndarray, strip: np.ndarray, squared: np.ndarray) -> None:
     for start in range(0, len(rows), _STRIP):
         for i in range(_fill_strip(rows, start, tiles, strip)):
@@ -253,7 +253,7 @@ def _replace_furthest(found: np.ndarray, squared: np.ndarray, heap: int, row: in
     found[heap, at], squared[heap, at] = row, value
 
 
-@kernel
+@compiled
 def _nearest_rows(
     rows: np.ndarray,
     starts: np.ndarray,

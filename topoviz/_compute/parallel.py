@@ -1,6 +1,6 @@
 """Share work among the cores.
 
-The kernels release the GIL, so plain threads serve. Unlike numba's own parallel layer, they may be
+The compiled functions release the GIL, so plain threads serve. Unlike numba's own parallel layer, they may be
 called from several threads at once and survive a fork.
 """
 

@@ -1,4 +1,4 @@
-"""A vector of float32 lanes for numba kernels.
+"""A vector of float32 lanes for compiled functions.
 
 LLVM vectorises simple loops by itself, but won't hold a tile of sums in registers, which is where
 the speed of the distance search comes from. These operations are plain LLVM, so they compile for
@@ -19,13 +19,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-LANES = 16 if "+avx512f" in binding.get_host_cpu_features().flatten() else 8
+# Of the processor that numba compiles for, which also keys its cache: this one, or NUMBA_CPU_FEATURES.
+_FEATURES = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
+LANES = (
+    16 if "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES) else 8
+)
 
-kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
+compiled = numba.njit(nogil=True, cache=True, error_model="numpy")
 inline = numba.njit(forceinline=True, error_model="numpy")
-intrinsic: Any = (
-    numba.extending.intrinsic
-)  # numba's own annotation counts an argument that callers don't pass
+# numba's own annotation counts an argument that callers don't pass.
+intrinsic: Any = numba.extending.intrinsic
 
 
 class _Vector(types.Type):
@@ -85,7 +88,7 @@ def splat(_: Any, value: Any) -> Any:
 
 
 def _operation(emit: Callable[..., Any], result: Any = _VECTOR) -> Any:
-    """Turn `emit(builder, *vectors)` into a function that kernels can call."""
+    """Turn `emit(builder, *vectors)` into a function that compiled code can call."""
 
     @intrinsic
     def operation(_: Any, *vectors: Any) -> Any:
@@ -170,7 +173,7 @@ def minimum(a: Any, b: Any) -> Any:
 
 @inline
 def exp2(power: Any) -> Any:
-    """2^power to five digits, for powers below 128. Under 2^-60 it is zero, which avoids slow denormals."""
+    """2^power to within 0.002%, for powers below 128. Under 2^-60 it is zero, to avoid slow denormals."""
     whole = floor(power)
     part = power - whole
     series = multiply_add(splat(0.0135557), part, splat(0.0520323))
@@ -183,22 +186,22 @@ def exp2(power: Any) -> Any:
 
 @inline
 def signed_power(base: Any, power: np.float32, log2_factor: np.float32) -> Any:
-    """2^log2_factor sgn(base) |base|^power to within 0.5%, for powers up to 1. NaN gives zero.
+    """2^log2_factor sgn(base) |base|^power to within 0.7%, for powers up to 1. NaN gives zero.
 
-    The bits give a rough logarithm and back; a polynomial in the mantissa takes out the bow of each.
+    The bits give a rough logarithm and back; a polynomial in the mantissa corrects the error of each.
     """
     size, unit = absolute(base), np.float32(2**23)
     offset = (log2_factor + np.float32(127) - np.float32(127.6491) * power) * unit
     part = mantissa(base)
-    bow = multiply_add(
+    correction = multiply_add(
         splat(np.float32(-0.3369) * power * unit), part, splat(np.float32(0.9950) * power * unit)
     )
     rough = number_as_bits(
-        multiply_add(bits_as_number(size), splat(power), multiply_add(bow, part, splat(offset)))
+        multiply_add(bits_as_number(size), splat(power), multiply_add(correction, part, splat(offset)))
     )
     part = mantissa(rough)
-    bow = multiply_add(multiply_add(splat(-0.10116), part, splat(0.68099)), part, splat(-1.33440))
-    result = copy_sign(rough, base) * multiply_add(bow, part, splat(1.75319))
+    correction = multiply_add(multiply_add(splat(-0.10116), part, splat(0.68099)), part, splat(-1.33440))
+    result = copy_sign(rough, base) * multiply_add(correction, part, splat(1.75319))
     return where_less(splat(0.0), size, result, splat(0.0))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from topoviz._compute.parallel import in_pieces
-from topoviz._compute.simd import kernel
+from topoviz._compute.simd import compiled
 
 _SAMPLE_ROWS = 31
 # Values further out than this many typical spreads are held there, so that squares stay finite.
@@ -81,7 +81,7 @@ def _values_and_steps(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return low, steps
 
 
-@kernel
+@compiled
 def _encode(X: np.ndarray, centre: np.ndarray, factor: float, columns: np.ndarray, out: np.ndarray) -> None:
     every_column = len(columns) == X.shape[1]
     for row in range(len(X)):

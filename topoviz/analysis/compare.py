@@ -18,11 +18,11 @@ from topoviz.synthetic import uniform_noise
 
 _MOST_ROWS, _FEWEST_ROWS = 20_000, 1000
 _MOST_CELLS = 4_000_000
-_REHEARSAL = uniform_noise(n_rows=50)
+_WARM_UP_ROWS = uniform_noise(n_rows=50)
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class ComparedMap:
     analysis: Analysis
     seconds: float  # of training, monitoring runs included
 
@@ -43,32 +43,32 @@ def compare(
     settings: dict[str, Settings],
     source: Source | None = None,
     progress: Callable[[float], None] = lambda share: None,
-) -> dict[str, Entrant]:
+) -> dict[str, ComparedMap]:
     """Train a map under each of the named settings. A long table is stood in for by one sample."""
     most = int(np.clip(_MOST_CELLS // table.shape[1], _FEWEST_ROWS, _MOST_ROWS))
     table = table.take(sample_indices(len(table), most)).reset_index(drop=True)
-    entrants = {}
+    compared_maps = {}
     for name, each in settings.items():
         try:
-            entrants[name] = _timed(table, each, source)
+            compared_maps[name] = _timed(table, each, source)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-        progress(len(entrants) / len(settings))
-    return entrants
+        progress(len(compared_maps) / len(settings))
+    return compared_maps
 
 
-def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> Entrant:
+def _timed(table: pd.DataFrame, settings: Settings, source: Source | None) -> ComparedMap:
     # A method's first use loads its compiled code, which is no part of training.
-    replace(settings, shape=(3, 3), stop="full", epochs=2, options={}).build_map().fit(_REHEARSAL)
+    replace(settings, shape=(3, 3), stop="full", epochs=2, options={}).build_map().fit(_WARM_UP_ROWS)
     times = []
 
     def note_time(*_: object) -> None:
         times.append(time.perf_counter())
 
     analysis = analyse(table, settings, note_time, source, on_prepared=note_time)
-    return Entrant(analysis, times[-1] - times[0])
+    return ComparedMap(analysis, times[-1] - times[0])
 
 
-def whereabouts(neurons: np.ndarray, chosen: int, neuron: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def rows_across_maps(neurons: np.ndarray, chosen: int, neuron: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Where one neuron's rows lie on every map, as (neurons, their counts). `neurons` is (maps, rows)."""
     return [np.unique(each, return_counts=True) for each in neurons[:, neurons[chosen] == neuron]]

@@ -23,14 +23,14 @@ _MOST_FRAMES, _FEWEST_FRAMES = 80, 12
 _WORK = 1.2e10  # rows x neurons x columns, over all frames: a few seconds
 _MOST_CELLS = 4_000_000  # of the rows that are measured
 _FEWEST_ROWS = 1000
-_TWIN_CELLS = 10_000_000
+_REFIT_CELLS = 10_000_000
 _MOST_HELD_OUT = 4000
 _MOST_DRAWN = 900  # neurons in a drawn net
 _SAMMON_SWEEPS = 24  # each frame starts from the last, so few are needed
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class FrameSummary:
     """One frame. It keeps no weights, which on a wide table would fill the memory."""
 
     epoch: int  # from 0
@@ -45,10 +45,10 @@ class Moment:
         cls,
         fitted: TopographicMap,
         rows: np.ndarray,
-        before: Moment | None,
+        before: FrameSummary | None,
         kernel: str = "variable",
         climb: str = "lattice",
-    ) -> Moment:
+    ) -> FrameSummary:
         """The frame's Sammon projection starts from the one `before`, so that it neither jumps nor flips."""
         lattice, alive, weights = fitted.lattice_, fitted.alive_, fitted.state_.weights
         log_density, uphill, peaks = climb_density(fitted, fitted.mixture(rows, kernel), climb)
@@ -88,7 +88,7 @@ def chosen_epochs(fitted: TopographicMap, at_most: int) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    moments: list[Moment]
+    summaries: list[FrameSummary]
     nets: np.ndarray  # (frames, drawn neurons, 2): the weights as projected, NaN at a hole
     measures: dict[str, np.ndarray]  # a value for each frame
     stops: dict[str, int]  # for "udl" and each of `rules.RULES`, the frame at which it would stop
@@ -112,42 +112,44 @@ class Timeline:
         affordable = _WORK / (max(len(rows), _FEWEST_ROWS) * lattice.size * (width + 30))
         epochs = chosen_epochs(fitted, int(np.clip(affordable, _FEWEST_FRAMES, _MOST_FRAMES)))
         seen, drawn = Problem(fitted.space_.encode(rows), lattice, 0), drawn_net(lattice)[1]
-        moments, nets, measured = list[Moment](), [], []
+        summaries, nets, measured = list[FrameSummary](), [], []
         for frame, held_out in zip(fitted.timeline(X, epochs), _held_out(fitted, X, epochs), strict=True):
-            moments.append(Moment.of(frame, rows, moments[-1] if moments else None, kernel, climb))
+            summaries.append(
+                FrameSummary.of(frame, rows, summaries[-1] if summaries else None, kernel, climb)
+            )
             nets.append(np.where(frame.alive_[drawn, None], project(frame.weights_[drawn]), np.nan))
-            measured.append(_measures(frame, moments[-1], seen) | held_out)
-            progress(len(moments) / len(epochs))
+            measured.append(_measures(frame, summaries[-1], seen) | held_out)
+            progress(len(summaries) / len(epochs))
         measures = {name: np.array([each[name] for each in measured]) for name in measured[0]}
-        return cls(moments, np.array(nets), measures, _stops(fitted, epochs, measures), len(rows))
+        return cls(summaries, np.array(nets), measures, _stops(fitted, epochs, measures), len(rows))
 
 
-def _measures(frame: TopographicMap, moment: Moment, seen: Problem) -> dict[str, float]:
+def _measures(frame: TopographicMap, summary: FrameSummary, seen: Problem) -> dict[str, float]:
     quality = assess(seen.rows, frame.state_.weights, frame.lattice_, frame.alive_)
     return {
-        "dataload_sd": float(np.nanstd(moment.dataloads)),
+        "dataload_sd": float(np.nanstd(summary.dataloads)),
         "quantisation_error": quality.quantisation_error * frame.space_.scale,
         "topographic_error": quality.topographic_error,
-        "peaks": len(moment.peaks),
+        "peaks": len(summary.peaks),
         "kaski-lagus": quality.kaski_lagus,
         "overlap": rules.overlap_variability(frame.state_, seen, seen.rows[:0]),
     }
 
 
 def _held_out(fitted: TopographicMap, X: np.ndarray, epochs: list[int]) -> Iterator[dict[str, float]]:
-    """The map has seen every row. So a twin follows the same plan without some, and is tried on them."""
-    X, space = sample_rows(X, max(_TWIN_CELLS // X.shape[1], _FEWEST_ROWS)), fitted.space_
+    """The map has seen every row. So the same plan is run again without some, and tested on them."""
+    X, space = sample_rows(X, max(_REFIT_CELLS // X.shape[1], _FEWEST_ROWS)), fitted.space_
     kept, held = rules.split(len(X), fitted.seed_)
     training, unseen = X[kept], space.encode(X[sample_rows(held, _MOST_HELD_OUT)])
     seen = Problem(space.encode(sample_rows(training, MIXTURE_ROWS)), fitted.lattice_, 0)
     to_own_units = len(space.columns) * math.log(space.scale)
-    for twin in fitted.timeline(training, epochs):
-        surprise = rules.held_out_surprise(twin.state_, seen, unseen)
-        squared = nearest(unseen, twin.state_.weights, twin.alive_)[1]
+    for refitted in fitted.timeline(training, epochs):
+        nll = rules.held_out_nll(refitted.state_, seen, unseen)
+        squared = nearest(unseen, refitted.state_.weights, refitted.alive_)[1]
         yield {
             "held_out_error": float(np.sqrt(squared).mean()) * space.scale,
-            "held_out_likelihood": -surprise - to_own_units,
-            "heldout": surprise,
+            "held_out_likelihood": -nll - to_own_units,
+            "heldout": nll,
         }
 
 

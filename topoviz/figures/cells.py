@@ -18,7 +18,7 @@ from topoviz.geometry.lattice import Lattice
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _ANGLES = np.radians(np.arange(30, 390, 60))
 _HEXAGON = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3)
-FILLED = 0.95  # of a cell's width; the rest is the gap between cells
+FILLED = 0.95  # of a cell's width; the rest is the margin between cells
 _EMPTY = 'fill="none" stroke="#8a93a3" stroke-opacity=".45" stroke-width=".04"'
 _KEY_HEIGHT = 30  # pixels kept below every lattice, so that views with and without a key line up
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz.analysis import Analysis
-from topoviz.analysis.compare import Entrant
+from topoviz.analysis.compare import ComparedMap
 from topoviz.figures import more_maps, views
 from topoviz.figures.figure import Figure, Trace, number
 from topoviz.figures.matrices import marks_at
@@ -79,9 +79,9 @@ def row_marks(places: np.ndarray, counts: np.ndarray) -> Trace:
     return marks_at(places, marker=marker, meta="selected")
 
 
-def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
+def scores(compared: ComparedMap, first: ComparedMap) -> dict[str, Any]:
     """One column of the table."""
-    analysis, found = entrant.analysis, entrant.analysis.finder
+    analysis, found = compared.analysis, compared.analysis.finder
     fitted, labels, truth = analysis.map, analysis.labels, more_maps.peak_truth(analysis)
     peaks, tentative = str(len(found.peaks_)), int(found.tentative_.sum())
     if truth:
@@ -95,15 +95,14 @@ def scores(entrant: Entrant, first: Entrant) -> dict[str, Any]:
         "Dead neurons": f"{(fitted.dataloads_[fitted.alive_] == 0).sum():,} of {fitted.alive_.sum():,}",
         "Raw peaks": peaks,
         "Tested modes": f"{found.n_groups_}{f' ({tentative} tentative)' if tentative else ''}",
-        "Agreement with the first map": _agreements(entrant, first.basins, first.analysis.rows.group),
+        "Agreement with the first map": _agreements(compared, first.basins, first.analysis.rows.group),
     }
     if _has_labels(analysis):
-        column["Agreement with the labels"] = _agreements(entrant, labels, labels)
-    return column | {"Training time": f"{entrant.seconds:.2f} s"}
+        column["Agreement with the labels"] = _agreements(compared, labels, labels)
+    return column | {"Training time": f"{compared.seconds:.2f} s"}
 
 
-def _agreements(entrant: Entrant, for_peaks: Any, for_modes: Any) -> str:
-    groups = entrant.analysis.rows.group
-    return (
-        f"{adjusted_rand_index(entrant.basins, for_peaks):.2f} / {adjusted_rand_index(groups, for_modes):.2f}"
-    )
+def _agreements(compared: ComparedMap, for_peaks: Any, for_modes: Any) -> str:
+    peaks = adjusted_rand_index(compared.basins, for_peaks)
+    modes = adjusted_rand_index(compared.analysis.rows.group, for_modes)
+    return f"{peaks:.2f} / {modes:.2f}"

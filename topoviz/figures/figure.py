@@ -51,7 +51,7 @@ def number(value: float) -> str:
 
 
 def compact(values: np.ndarray) -> list[Any]:
-    """Coordinates as lists, rounded far below a pixel to keep figures small. NaN becomes a gap."""
+    """Coordinates as lists, rounded far below a pixel to keep figures small. NaN breaks a line."""
     values = np.asarray(values, dtype=float)
     finite = np.isfinite(values)
     spread = np.ptp(values[finite]) if finite.any() else 0

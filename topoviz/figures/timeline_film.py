@@ -9,7 +9,7 @@ import numpy as np
 
 from topoviz._util.wording import count
 from topoviz.analysis import Analysis
-from topoviz.analysis.timeline import Moment, Timeline, drawn_net, own_stop
+from topoviz.analysis.timeline import FrameSummary, Timeline, drawn_net, own_stop
 from topoviz.figures import matrices, scenes
 from topoviz.figures.film import Film, Track, View, track
 from topoviz.figures.palette import ACCENT, GROUPS, WARNING
@@ -20,7 +20,7 @@ from topoviz.training.rules import RULES
 if TYPE_CHECKING:
     from topoviz.maps.base import TopographicMap
 
-_TWIN = "A twin of the map follows the same training without a fifth of the rows, and is tried on those."
+_HELD_OUT = "A second map follows the same training without a fifth of the rows, and is tried on those."
 
 
 def timeline_film(analysis: Analysis, progress: Callable[[float], None] = lambda share: None) -> Film:
@@ -28,20 +28,23 @@ def timeline_film(analysis: Analysis, progress: Callable[[float], None] = lambda
     timeline = Timeline.of(
         fitted, analysis.matrix, space.plane.project, settings.kernel, settings.climb, progress
     )
-    moments, epochs = timeline.moments, [moment.epoch for moment in timeline.moments]
+    summaries, epochs = timeline.summaries, [summary.epoch for summary in timeline.summaries]
     stop, result = epochs.index(own_stop(fitted)), epochs.index(fitted.stop_frame_)
     among_rows = scenes.data_space(
         drawn_net(analysis.lattice)[0], timeline.nets, space.rows, analysis.rows.group[space.drawn]
     )
-    peaks = {"raw peak": [moment.peaks for moment in moments]}
-    views = [among_rows, *map_views(analysis.lattice, moments, result, analysis.finder.neuron_labels_, peaks)]
+    peaks = {"raw peak": [summary.peaks for summary in summaries]}
+    views = [
+        among_rows,
+        *map_views(analysis.lattice, summaries, result, analysis.finder.neuron_labels_, peaks),
+    ]
     if timeline.rows < len(analysis.matrix):
         views[-1]["hint"] = f"In a sample of {timeline.rows:,} rows."
     titles = {"udl": "UDL"} | {name: rule.title for name, rule in RULES.items()}
     marks = {titles[name]: frame for name, frame in timeline.stops.items()}
     return {
         "rows": [{"title": "", "views": views}],
-        "captions": [_caption(timeline, frame, result) for frame in range(len(moments))],
+        "captions": [_caption(timeline, frame, result) for frame in range(len(summaries))],
         "clocks": clocks(fitted, epochs),
         "epochs": epochs,
         "tracks": _tracks(timeline.measures, fit_from=min(timeline.stops.values()) // 2),
@@ -54,20 +57,20 @@ def timeline_film(analysis: Analysis, progress: Callable[[float], None] = lambda
 
 def map_views(
     lattice: Lattice,
-    moments: Sequence[Moment],
+    summaries: Sequence[FrameSummary],
     usual: int,
     groups: np.ndarray,
     peaks: dict[str, list[np.ndarray]],
 ) -> list[View]:
     """The Sammon net, DENS, HC and DL. The `usual` frame sets the scales, and `groups` the colours."""
     net, drawn = drawn_net(lattice)
-    flat = [moment.sammon for moment in moments]
-    log_density = np.array([moment.log_density for moment in moments])
-    loads = np.array([moment.dataloads for moment in moments])
+    flat = [summary.sammon for summary in summaries]
+    log_density = np.array([summary.log_density for summary in summaries])
+    loads = np.array([summary.dataloads for summary in summaries])
     return [
         scenes.sammon(net, flat, groups[drawn]),
         scenes.density(lattice, log_density, matrices.density_shares(log_density[usual])[1]),
-        scenes.climbing(lattice, [moment.uphill for moment in moments], groups, peaks, ~np.isnan(loads)),
+        scenes.climbing(lattice, [summary.uphill for summary in summaries], groups, peaks, ~np.isnan(loads)),
         scenes.dataloads(lattice, loads, np.nanmax(loads[usual])),
     ]
 
@@ -97,7 +100,7 @@ def _caption(timeline: Timeline, frame: int, result: int) -> str:
         return (
             f"This frame is the result: {peaks}, and a topographic error of {now['topographic_error']:.1%}."
         )
-    epochs = timeline.moments[frame].epoch - timeline.moments[result].epoch
+    epochs = timeline.summaries[frame].epoch - timeline.summaries[result].epoch
     return (
         f"{count(abs(epochs), 'epoch')} {'after' if epochs > 0 else 'before'} the result: {peaks}, against "
         f"{then['peaks']:.0f}. The error is {change(now['quantisation_error'], then['quantisation_error'])} "
@@ -118,7 +121,10 @@ def _tracks(measures: dict[str, np.ndarray], fit_from: int) -> list[Track]:
             from_zero=True,
         ),
         track(
-            "Quantisation error", errors, hint=f"A row's distance to its neuron. {_TWIN}", fit_from=fit_from
+            "Quantisation error",
+            errors,
+            hint=f"A row's distance to its neuron. {_HELD_OUT}",
+            fit_from=fit_from,
         ),
         track(
             "Topographic error",
@@ -130,7 +136,7 @@ def _tracks(measures: dict[str, np.ndarray], fit_from: int) -> list[Track]:
         track(
             "Held-out likelihood",
             [("log, a row", GROUPS[1], measures["held_out_likelihood"])],
-            hint=f"Higher is better. {_TWIN}",
+            hint=f"Higher is better. {_HELD_OUT}",
             fit_from=fit_from,
         ),
         track("Raw peaks", [("", WARNING, measures["peaks"])], reading="{:.0f}".format, from_zero=True),

@@ -66,7 +66,7 @@ class KernelMixture:
         rows = sample_rows(rows, max(_LIKELIHOOD_CELLS // len(self.weights), 200))
         squared, width = squared_distances(rows, self.weights, self.alive), rows.shape[1]
         closest = (squared / self.sds**2).min(axis=1)
-        # One wild row would otherwise set the smoothing for all.
+        # One outlier would otherwise set the smoothing for all.
         usual = closest <= 100 * np.quantile(closest, 0.95)
         rows, squared = rows[usual], squared[usual]
 

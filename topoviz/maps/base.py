@@ -16,7 +16,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
-from topoviz._compute.outliers import drawn_in
+from topoviz._compute.outliers import clip_outliers
 from topoviz._compute.sampling import sample_rows
 from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
@@ -40,14 +40,8 @@ MAX_EPOCHS = 100_000
 class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
     """A lattice of neurons fitted to the rows of a table.
 
-    Parameters
-    ----------
-    shape : (rows, columns) of the lattice; (1, n) is a chain. None suggests a size.
-    lattice : "rect" or "hex".
-    stop : "udl", "full" (to the schedule's end, unmonitored), another of `STOPS`, or the number of
-        a frame of the UDL `timeline`.
-    epochs : the length of a complete run. None takes the method's own.
-    random_state : the same seed gives the same map.
+    A subclass supplies `_schedule`, `_start` and `_epoch`. It needs no entry in the registry to be fitted.
+    `BatchSOM` documents the parameters and attributes that all maps share.
     """
 
     shape: tuple[int, int] | None = None
@@ -58,7 +52,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     _n_features_out = 2
     _knee = udl.KNEE
-    _tame = staticmethod(drawn_in)
+    _treat_outliers = staticmethod(clip_outliers)
     _linear = False  # see `Trainer.linear`
 
     @abstractmethod
@@ -117,7 +111,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             self.space_,
             monitored,
             linear,
-            self._tame,
+            self._treat_outliers,
             observer,
         )
 

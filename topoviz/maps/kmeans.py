@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 from topoviz._compute.distances import map_blocks, nearest
 from topoviz._compute.space import Space
 from topoviz.maps.latent import row_weights
-from topoviz.maps.latent.pulls import gather
+from topoviz.maps.latent.residuals import sum_residuals
 
 
 def harmonic_objective(X: np.ndarray, centres: np.ndarray, power: float = 2) -> float:
@@ -72,4 +72,4 @@ def _step(weigh_for: Callable[[float], row_weights.Weigh], X: np.ndarray, centre
     """The weights are scaled by the worst-served row's squared distance, so that they can't overflow."""
     space, rows, points = _encoded(X, centres)
     weigh = weigh_for(float(nearest(rows, points)[1].max()))
-    return space.decode(points + gather(rows, points, weigh).steps)
+    return space.decode(points + sum_residuals(rows, points, weigh).steps)

@@ -137,7 +137,7 @@ _POWER = Setting(
     "power",
     "Power (p)",
     float,
-    "The power of the distances. Higher ties each row to its nearest points; wide tables need more.",
+    "The power of the distances. Higher gives each row to its nearest points; wide tables need more.",
     1,
     10_000,
     automatic=True,

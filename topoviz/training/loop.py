@@ -30,7 +30,7 @@ class Problem:
 
     @cached_property
     def column_spreads(self) -> np.ndarray:
-        """Each column's mean absolute deviation, with the furthest 2% of its values drawn in."""
+        """Each column's mean absolute deviation, winsorised at the 98th percentile."""
         ordered = np.sort(sample_rows(self.rows, 256, self.seed), axis=0)
         present = (~np.isnan(ordered)).sum(axis=0)
         median = ordered[present // 2, np.arange(ordered.shape[1])]
@@ -48,9 +48,7 @@ class State:
     weights: np.ndarray  # (neurons, d), always on the whole lattice
     alive: np.ndarray | None = None  # False where a neuron has been pruned
     grown: tuple[Lattice, np.ndarray] | None = None  # the smaller net of a map that is still growing
-    extras: dict[str, Any] = field(
-        default_factory=dict
-    )  # the method's own arrays and numbers, which are saved
+    extras: dict[str, Any] = field(default_factory=dict)  # the method's own numbers, which are saved
     memory: Any = None  # what only the next epoch needs
 
 

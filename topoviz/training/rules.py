@@ -32,17 +32,17 @@ def kaski_lagus(state: State, problem: Problem, held_out: np.ndarray) -> float:
     return assess(problem.rows, state.weights, problem.lattice, state.alive).kaski_lagus
 
 
-def held_out_surprise(state: State, problem: Problem, held_out: np.ndarray) -> float:
-    """Minus the held-out rows' mean log density, under kernels fitted to the training rows."""
+def held_out_nll(state: State, problem: Problem, held_out: np.ndarray) -> float:
+    """The held-out rows' mean negative log likelihood, under kernels fitted to the training rows."""
     rows, width = problem.rows, problem.rows.shape[1]
     alive = np.ones(problem.lattice.size, bool) if state.alive is None else state.alive
     unchanged = Space(np.zeros(width), 1.0, np.arange(width))
     mixture = KernelMixture.most_likely(
         unchanged, state.weights, neighbour_radii(rows, state.weights), alive, rows
     )
-    surprises = -mixture.log_density(held_out)
-    # One wild row would otherwise decide the stop alone.
-    return float(np.minimum(surprises, np.quantile(surprises, 0.99, method="lower")).mean())
+    losses = -mixture.log_density(held_out)
+    # One outlier would otherwise decide the stop alone.
+    return float(np.minimum(losses, np.quantile(losses, 0.99, method="lower")).mean())
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Rule:
 RULES = {
     "overlap": Rule("Overlap variability", "the overlap variability was least", overlap_variability),
     "kaski-lagus": Rule("Kaski-Lagus", "the Kaski-Lagus error was least", kaski_lagus),
-    "heldout": Rule("Held-out likelihood", "held-out rows were most likely", held_out_surprise, True),
+    "heldout": Rule("Held-out likelihood", "held-out rows were most likely", held_out_nll, True),
 }
 
 

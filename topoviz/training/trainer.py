@@ -57,11 +57,11 @@ class Trainer:
     space: Space
     monitored: bool  # False trains straight through on every row, with no ordering phase
     linear: bool  # the weights are combinations of rows, whichever way the axes are turned
-    tame: Callable[[np.ndarray], tuple[np.ndarray, str]]  # one of the functions in `outliers`
+    treat_outliers: Callable[[np.ndarray], tuple[np.ndarray, str]]  # one of the functions in `outliers`
     observer: Observer | None = None
 
     def __post_init__(self) -> None:
-        rows, self._wild_note = self.tame(self.problem.rows)
+        rows, self._outlier_note = self.treat_outliers(self.problem.rows)
         self._span = None
         if self.linear and rows.shape[1] >= 3 * len(rows) and not self.problem.has_gaps:
             with single_threaded_blas():
@@ -96,7 +96,7 @@ class Trainer:
             sampling = (
                 f"Monitoring used a sample of {self.history.sample_rows:,} rows{final}; every row is placed."
             )
-        return tuple(filter(None, (sampling, self._wild_note)))
+        return tuple(filter(None, (sampling, self._outlier_note)))
 
     @cached_property
     def _ordered(self) -> State:

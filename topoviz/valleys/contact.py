@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from topoviz._compute.distances import k_nearest
-from topoviz._compute.simd import inline, kernel
+from topoviz._compute.simd import compiled, inline
 from topoviz.valleys.sample import NEIGHBOURS, Sample
 from topoviz.valleys.valley import Crossing, smaller_side
 
@@ -49,7 +49,7 @@ def gap_evidence(places: np.ndarray, second: np.ndarray, depth: float, narrowest
     return _best_window(edges, within[0], within[1], depth)
 
 
-@kernel
+@compiled
 def _walk_from_contact(
     rows: np.ndarray, sides: np.ndarray, neighbours: np.ndarray, distances: np.ndarray
 ) -> np.ndarray:
@@ -86,7 +86,7 @@ def _densest_stretch(edges: np.ndarray, within: np.ndarray, first: int, valley: 
     return best
 
 
-@kernel
+@compiled
 def _best_window(edges: np.ndarray, left: np.ndarray, right: np.ndarray, depth: float) -> float:
     best = 0.0
     for edge in range(1, _NEAR_BINS):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from topoviz._compute.simd import kernel
+from topoviz._compute.simd import compiled
 
 _FEWEST_ROWS = 2  # so that no cell's mean is someone's row
 _ROWS_AN_AXIS = 15
 
 
-@kernel
+@compiled
 def two_means(points: np.ndarray) -> tuple[np.ndarray, float]:
     """Which points go to a second half, and by how much that lowers the summed squares."""
     centred = points - points.sum(axis=0) / len(points)

@@ -10,7 +10,7 @@ import numpy as np
 from topoviz._compute.distances import k_nearest, nearest
 from topoviz._compute.principal import principal_axes
 from topoviz._compute.sampling import sample_rows
-from topoviz._compute.simd import kernel
+from topoviz._compute.simd import compiled
 from topoviz.maps.base import TopographicMap
 
 MOST_AXES = 32
@@ -84,7 +84,7 @@ def _unrounded(rows: np.ndarray, steps: np.ndarray, rng: np.random.Generator) ->
     return (rows + steps * (rng.random(rows.shape, np.float32) - 0.5)) * shrink
 
 
-@kernel
+@compiled
 def _rounding_steps(columns: np.ndarray) -> np.ndarray:
     """For a value that occurs again in its column, the usual step between the values around it; else 0."""
     steps = np.zeros_like(columns)

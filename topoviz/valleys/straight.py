@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import ndtr
 
-from topoviz._compute.simd import kernel
+from topoviz._compute.simd import compiled
 from topoviz.valleys.valley import SMALLEST_GROUP, Crossing, smaller_side
 
 _RIDGE = 0.02  # of the mean variance, and more when rows are few for the columns
@@ -111,7 +111,7 @@ def _log_likelihood(curves: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.log(curves / curves.sum(axis=-1, keepdims=True) + 1e-300) @ counts
 
 
-@kernel
+@compiled
 def _bells(
     places: np.ndarray, beyond: np.ndarray, shared_rows: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -128,7 +128,7 @@ def _bells(
     return counts / counts.sum(), sums / counts, variances
 
 
-@kernel
+@compiled
 def _refit(places: np.ndarray, beyond: np.ndarray, shared_rows: float, steps: int) -> np.ndarray:
     """Some steps of EM for two bells: each place's new chance of being the second's."""
     beyond = beyond.copy()

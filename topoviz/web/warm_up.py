@@ -1,6 +1,6 @@
-"""Loads the code and compiled kernels that jobs need, so that no job waits for them.
+"""Loads the modules and compiled code that jobs need, so that no job waits for them.
 
-Run as a script, it compiles the kernels of every method, as the image's build does. The heavy imports are
+Run as a script, it compiles the code of every method, as the image's build does. The heavy imports are
 inside the functions, since a worker imports this module but leaves the warming to its jobs' processes.
 """
 
@@ -26,14 +26,14 @@ def warm_up() -> None:
     gc.enable()
     try:
         with threadpool_limits(1):  # a process that has started OpenMP's threads hangs its forks
-            rehearse()
+            analyse_sample()
             DATASETS["mfeat"].load()
     except Exception as error:  # jobs can do without, and will meet and report the cause themselves
         explain(error)
     gc.freeze()  # or each fork's first collection would copy every page
 
 
-def rehearse(method: str | None = None, columns: int = 4, gaps: bool = False) -> None:
+def analyse_sample(method: str | None = None, columns: int = 4, gaps: bool = False) -> None:
     """Take a small table from its file to a stored result."""
     import numpy as np
     import pandas as pd
@@ -52,6 +52,6 @@ def rehearse(method: str | None = None, columns: int = 4, gaps: bool = False) ->
 
 if __name__ == "__main__":
     for name in METHODS:
-        rehearse(name)
-        rehearse(name, gaps=True)
-        rehearse(name, columns=200)
+        analyse_sample(name)
+        analyse_sample(name, gaps=True)
+        analyse_sample(name, columns=200)

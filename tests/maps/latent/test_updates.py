@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from topoviz import GTM, HaToM, IKToM, ToPoE
 from topoviz.geometry.lattice import Lattice
 from topoviz.maps.latent.hatom import MOST_BOOST
-from topoviz.maps.latent.latent_model import DELTA, Model
+from topoviz.maps.latent.latent_model import DELTA, LatentModel
 from topoviz.maps.latent.topoe import RATE
 from topoviz.training.loop import Problem
 
@@ -29,7 +29,7 @@ def begin(case, gaps=False):
     if gaps:
         rows[np.arange(0, 40, 3), rng.integers(width, size=14)] = np.nan
     problem = Problem(rows, lattice, 0)
-    model = Model.first(problem, 3, at_random=False)
+    model = LatentModel.first(problem, 3, at_random=False)
     return problem, model, rows - model.spread.mean, model.phi @ model.coefficients
 
 

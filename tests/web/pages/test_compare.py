@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from topoviz import synthetic
 from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz.analysis import Settings, analyse
-from topoviz.analysis.compare import compare, varied, whereabouts
+from topoviz.analysis.compare import compare, rows_across_maps, varied
 from topoviz.errors import InputError
 from topoviz.figures.comparison import PICTURES, neuron_places, pictures, scores
 
@@ -21,18 +21,18 @@ def test_each_map_is_the_one_that_its_settings_give_alone():
         table_of(300),
         {"one": Settings("kmer", shape=(5, 5)), "two": Settings("gtm", shape=(3, 6))},
     )
-    entrants = compare(table, settings)
-    for name, entrant in entrants.items():
+    compared_maps = compare(table, settings)
+    for name, compared in compared_maps.items():
         alone = analyse(table, settings[name])
-        np.testing.assert_array_equal(entrant.analysis.map.weights_, alone.map.weights_)
-        assert scores(entrant, entrants["one"])["Raw peaks"] == str(len(alone.finder.peaks_))
+        np.testing.assert_array_equal(compared.analysis.map.weights_, alone.map.weights_)
+        assert scores(compared, compared_maps["one"])["Raw peaks"] == str(len(alone.finder.peaks_))
         agreed = adjusted_rand_score(table["label"], alone.rows.group)
-        assert scores(entrant, entrants["one"])["Agreement with the labels"].endswith(f"/ {agreed:.2f}")
-        drawn = pictures(entrant.analysis)
+        assert scores(compared, compared_maps["one"])["Agreement with the labels"].endswith(f"/ {agreed:.2f}")
+        drawn = pictures(compared.analysis)
         assert [len(neuron_places(drawn[picture])) for picture in PICTURES] == [alone.lattice.size] * len(
             PICTURES
         )
-    assert scores(entrants["one"], entrants["one"])["Agreement with the first map"] == "1.00 / 1.00"
+    assert scores(compared_maps["one"], compared_maps["one"])["Agreement with the first map"] == "1.00 / 1.00"
 
 
 def test_all_maps_of_a_long_table_share_one_sample():
@@ -60,5 +60,5 @@ def test_agreement_ignores_names_and_missing_labels():
 
 
 def test_whereabouts_of_a_neurons_rows():
-    found = whereabouts(np.array([[4, 4, 4, 1], [0, 2, 2, 2]]), 0, 4)
+    found = rows_across_maps(np.array([[4, 4, 4, 1], [0, 2, 2, 2]]), 0, 4)
     assert [[part.tolist() for part in each] for each in found] == [[[4], [3]], [[0, 2], [1, 2]]]

@@ -26,14 +26,14 @@ class KohonenMap(TopographicMap, ABC):
     def _schedule(self, lattice: Lattice) -> Schedule:
         side = max(lattice.shape)
         # Monitoring must see the dataloads at their least even. Without it, a wide range would only
-        # shrink a sheet that starts out ordered.
+        # shrink a map that starts out ordered.
         return Schedule(self._complete_epochs, max(side / 6, 1) if self.stop == "full" else side / 2)
 
     def _start(self, problem: Problem) -> State:
-        return State(principal_sheet(problem))
+        return State(principal_plane(problem))
 
 
-def principal_sheet(problem: Problem) -> np.ndarray:
+def principal_plane(problem: Problem) -> np.ndarray:
     """Weights spread over the first two principal axes, with the lattice's longer side on the widest."""
     sample = sample_rows(problem.rows, _START_ROWS, problem.seed)
     mean, axes, spreads = principal_axes(sample, seed=problem.seed)
@@ -43,14 +43,14 @@ def principal_sheet(problem: Problem) -> np.ndarray:
     return (mean + grid * spreads @ axes).astype(np.float32)
 
 
-def places_of(lattice: Lattice) -> np.ndarray:
+def tiled_positions(lattice: Lattice) -> np.ndarray:
     """(2, whole tiles): each neuron's x and y, as `neighbourhood` reads them."""
     return np.ascontiguousarray(to_tiles(lattice.positions, fill=1e9).transpose(1, 0, 2).reshape(2, -1))
 
 
 @inline
-def neighbourhood(places: np.ndarray, centre: int, sigma: float, first: int) -> Any:
+def neighbourhood(positions: np.ndarray, centre: int, sigma: float, first: int) -> Any:
     """exp(-lattice distance^2 / 2 sigma^2) from `centre` to the lanes of neurons that begin at `first`."""
-    dx = load(places, first) - splat(places[0, centre])
-    dy = load(places, places.shape[1] + first) - splat(places[1, centre])
+    dx = load(positions, first) - splat(positions[0, centre])
+    dy = load(positions, positions.shape[1] + first) - splat(positions[1, centre])
     return simd.exp2(simd.multiply_add(dx, dx, dy * dy) * splat(-0.5 / np.log(2.0) / sigma**2))

@@ -6,9 +6,9 @@ import numpy as np
 
 from topoviz._compute import simd
 from topoviz._compute.distances import TILE, first_minimum, from_tiles, nearest, store_pair, to_tiles
-from topoviz._compute.simd import LANES, inline, kernel, load, multiply_add, nan_to_zero, splat
+from topoviz._compute.simd import LANES, compiled, inline, load, multiply_add, nan_to_zero, splat
 from topoviz.geometry.lattice import Lattice
-from topoviz.maps.kohonen.kohonen_map import neighbourhood, places_of
+from topoviz.maps.kohonen.kohonen_map import neighbourhood, tiled_positions
 
 _NEGLIGIBLE = 1e-4  # a tile whose neighbourhood values all lie below this doesn't move
 
@@ -32,7 +32,16 @@ def present_rows(
     log2_factors = ((1 - xi) * np.log2(units)).astype(np.float32)
     squared = simd.aligned((len(tiles) * TILE,), 0)
     _present(
-        rows, order, winner, tiles, places_of(lattice), ranges, rates, np.float32(xi), log2_factors, squared
+        rows,
+        order,
+        winner,
+        tiles,
+        tiled_positions(lattice),
+        ranges,
+        rates,
+        np.float32(xi),
+        log2_factors,
+        squared,
     )
     return from_tiles(tiles, len(weights))
 
@@ -59,7 +68,7 @@ def _move_and_measure(
     tile: int,
     row: np.ndarray,
     upcoming: np.ndarray,
-    pulls: Any,
+    gains: Any,
     xi: np.float32,
     log2_factors: np.ndarray,
     convex: bool,
@@ -74,20 +83,20 @@ def _move_and_measure(
             step_right = simd.signed_power(value - right, xi, log2_factors[column])
         else:
             step_left, step_right = nan_to_zero(value - left), nan_to_zero(value - right)
-        left, right = multiply_add(pulls[0], step_left, left), multiply_add(pulls[1], step_right, right)
+        left, right = multiply_add(gains[0], step_left, left), multiply_add(gains[1], step_right, right)
         store_pair(tiles, at, (left, right))
         value = splat(upcoming[column])
         sum_left, sum_right = _add_square(sum_left, value, left), _add_square(sum_right, value, right)
     return sum_left, sum_right
 
 
-@kernel
+@compiled
 def _present(
     rows: np.ndarray,
     order: np.ndarray,
     winner: int,
     tiles: np.ndarray,
-    places: np.ndarray,
+    positions: np.ndarray,
     ranges: np.ndarray,
     rates: np.ndarray,
     xi: np.float32,
@@ -98,14 +107,14 @@ def _present(
         row, upcoming = rows[order[step]], rows[order[min(step + 1, len(order) - 1)]]
         sigma, rate, least = ranges[step], splat(rates[step]), splat(_NEGLIGIBLE)
         for tile in range(len(tiles)):
-            left = neighbourhood(places, winner, sigma, tile * TILE)
-            right = neighbourhood(places, winner, sigma, tile * TILE + LANES)
-            pulls = (left * rate, right * rate)
+            left = neighbourhood(positions, winner, sigma, tile * TILE)
+            right = neighbourhood(positions, winner, sigma, tile * TILE + LANES)
+            gains = (left * rate, right * rate)
             if not simd.lanes_less(least, left) | simd.lanes_less(least, right):
                 sums = _measure(tiles, tile, upcoming)
             elif xi == 1:
-                sums = _move_and_measure(tiles, tile, row, upcoming, pulls, xi, log2_factors, False)
+                sums = _move_and_measure(tiles, tile, row, upcoming, gains, xi, log2_factors, False)
             else:
-                sums = _move_and_measure(tiles, tile, row, upcoming, pulls, xi, log2_factors, True)
+                sums = _move_and_measure(tiles, tile, row, upcoming, gains, xi, log2_factors, True)
             store_pair(squared, tile * TILE, sums)
         winner = first_minimum(squared, 0, len(squared))[0]

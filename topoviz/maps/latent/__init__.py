@@ -1,1 +1,1 @@
-"""Maps whose prototypes lie on a smooth sheet: GTM, ToPoE, HaToM and IKToM."""
+"""Maps whose prototypes lie on a smooth manifold: GTM, ToPoE, HaToM and IKToM."""

@@ -7,20 +7,66 @@ import numpy as np
 
 from topoviz.geometry.mixture import KernelMixture
 from topoviz.maps.latent.latent_map import LatentMap
-from topoviz.maps.latent.latent_model import Model
-from topoviz.maps.latent.pulls import gather
+from topoviz.maps.latent.latent_model import LatentModel
+from topoviz.maps.latent.residuals import sum_residuals
 from topoviz.maps.latent.row_weights import Weigh, gaussian
 from topoviz.training.loop import Problem
 
 
 @dataclass(repr=False, eq=False)
 class GTM(LatentMap):
-    """Equally likely Gaussians of precision beta on a smooth sheet, fitted by EM.
+    """The generative topographic mapping: Gaussians on a smooth manifold, fitted by EM.
 
-    R = softmax(-beta d^2 / 2); (Phi' G Phi + (alpha / beta) I) W = Phi' R X; 1 / beta = mean(R d^2) / d.
+    R = softmax(-beta |x - m|^2 / 2); (Phi' G Phi + (alpha / beta) I) W = Phi' R X, with G = diag(sum_n R);
+    1 / beta = sum R |x - m|^2 / (rows x features).
 
-    alpha : the precision of the prior on W, in units of one over a column's mean variance.
-    See `LatentMap` and `TopographicMap` for the other parameters.
+    Parameters
+    ----------
+    shape : (int, int), default=None
+        The lattice's rows and columns; (1, n) is a chain. None takes about 4.4 sqrt(N) neurons.
+    lattice : {"rect", "hex"}, default="rect"
+        How the neurons are laid out.
+    stop : {"udl", "full", "overlap", "kaski-lagus", "heldout"} or int, default="udl"
+        The stopping rule. "full" trains to the end; a number takes that frame of the UDL `timeline`.
+    epochs : int, default=None
+        The length of a complete run. None takes 50.
+    random_state : int or RandomState, default=None
+        The same seed gives the same map.
+    bases : int, default=None
+        Gaussian basis functions along the longer side. None takes 1.7 sqrt(that side).
+    start : {"principal", "random"}, default="principal"
+        The first manifold lies on the principal axes, or passes through random rows.
+    alpha : float, default=0.1
+        The precision of the prior on W, in units of one over a column's mean variance.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (neurons, features)
+        The neurons, row by row, in X's units.
+    dataloads_ : ndarray of shape (neurons,)
+        How many training rows each neuron wins.
+    alive_ : ndarray of shape (neurons,)
+        False for a pruned neuron.
+    lattice_ : Lattice
+        Its `shape`, `positions`, `cells` and `edges`.
+    history_ : History
+        The SD of the dataloads at each epoch of each run.
+    stop_reason_ : str
+        Where training stopped, and why.
+    stop_frame_ : int
+        Which frame of the `timeline` this map is.
+    n_features_in_ : int
+        How many columns X had. If strings named them, `feature_names_in_` holds those.
+    beta_ : float
+        The precision of each Gaussian, in X's units.
+
+    Examples
+    --------
+    >>> from topoviz import GTM, synthetic
+    >>> X = synthetic.mixture("3M-2D", n_rows=300).rows
+    >>> fitted = GTM(shape=(5, 6), random_state=0).fit(X)
+    >>> fitted.responsibilities(X[:2]).sum(axis=1).round(3)
+    array([1., 1.])
     """
 
     alpha: float = 0.1
@@ -35,17 +81,17 @@ class GTM(LatentMap):
     def _weigh(self, sharpness: float) -> Weigh:
         return gaussian(1 / sharpness)
 
-    def _update(self, model: Model, problem: Problem, progress: float) -> Model:
+    def _update(self, model: LatentModel, problem: Problem, progress: float) -> LatentModel:
         spread, (n_rows, width) = model.spread, problem.rows.shape
         variance = model.error / width
-        found = gather(problem.rows, model.prototypes, gaussian(variance))
+        found = sum_residuals(problem.rows, model.prototypes, gaussian(variance))
         # Solved for the change in W, which is small, so that float32 sums lose nothing of W itself.
         ridge = self.alpha * variance / spread.per_column
-        change = model.solve(found.totals, ridge, model.phi.T @ found.pulls - ridge * model.coefficients)
+        change = model.solve(found.totals, ridge, model.phi.T @ found.residuals - ridge * model.coefficients)
         moves = model.phi @ change
         # The error about the new prototypes follows from that about the old. A gap brings the old variance.
         error = found.error + (n_rows - found.whole_rows) * model.error
-        error += np.vdot(moves, found.totals[:, None] * moves - 2 * found.pulls)
+        error += np.vdot(moves, found.totals[:, None] * moves - 2 * found.residuals)
         error = max(error / n_rows, spread.least_error)
         return replace(model, coefficients=model.coefficients + change, error=error, sharpness=width / error)
 

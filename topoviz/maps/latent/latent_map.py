@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from topoviz._compute.outliers import left_out
+from topoviz._compute.outliers import drop_outliers
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice
 from topoviz.maps.base import TopographicMap
 from topoviz.maps.latent.basis import magnification_factors, suggest_bases
 from topoviz.maps.latent.growth import grown_so_far
-from topoviz.maps.latent.latent_model import Model
-from topoviz.maps.latent.pulls import over_blocks
+from topoviz.maps.latent.latent_model import LatentModel
+from topoviz.maps.latent.residuals import over_blocks
 from topoviz.maps.latent.row_weights import Block, Weigh
 from topoviz.training.loop import Frame, Problem, State
 from topoviz.training.schedule import Schedule, Step
@@ -29,22 +29,18 @@ _COLLAPSED = 0.05  # a net's spread, as a share of the rows' along their widest 
 
 @dataclass(repr=False, eq=False)
 class LatentMap(TopographicMap, ABC):
-    """A map whose lattice is a grid of latent points, carried into data space by basis functions.
-
-    bases : how many lie along the lattice's longer side. None suggests a number.
-    start : "principal" lays the net on the principal axes; "random" through random rows, tangled.
-    """
+    """A map whose lattice is a grid of latent points, carried into data space by basis functions."""
 
     bases: int | None = None
     start: str = "principal"
 
     grow = False  # a parameter of the methods that can
     _knee = 0.95  # these curves fall at once, so the knee lies nearer the floor than a cooling map's
-    _tame = staticmethod(left_out)
+    _treat_outliers = staticmethod(drop_outliers)
     _remedy = "Try another method."
 
     @abstractmethod
-    def _update(self, model: Model, problem: Problem, progress: float) -> Model:
+    def _update(self, model: LatentModel, problem: Problem, progress: float) -> LatentModel:
         """The model after one pass over the rows."""
 
     @abstractmethod
@@ -55,7 +51,7 @@ class LatentMap(TopographicMap, ABC):
         return Schedule(_EPOCHS, unfolding=_GROWING * self.grow + _SETTLING)
 
     def _start(self, problem: Problem) -> State:
-        return Model.first(
+        return LatentModel.first(
             problem, self.bases or suggest_bases(problem.lattice), self.start == "random"
         ).state()
 

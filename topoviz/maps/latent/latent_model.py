@@ -1,4 +1,4 @@
-"""The model that GTM, ToPoE, HaToM and IKToM share: prototypes m = mean + Phi W on a smooth sheet."""
+"""The model that GTM, ToPoE, HaToM and IKToM share: prototypes m = mean + Phi W on a smooth manifold."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from scipy.linalg import cho_factor, cho_solve
 from topoviz._compute.principal import principal_axes
 from topoviz._compute.sampling import sample_rows
 from topoviz.geometry.lattice import Lattice
-from topoviz.maps.kohonen.kohonen_map import principal_sheet
+from topoviz.maps.kohonen.kohonen_map import principal_plane
 from topoviz.maps.latent.basis import basis_matrix
 from topoviz.maps.latent.growth import resampled
 from topoviz.training.loop import Problem, State
 
 DELTA = 0.003
-# With few rows the sheet can pass through them all, and the kernels would narrow without end.
+# With few rows the manifold can pass through them all, and the Gaussians would narrow without end.
 _LEAST_ERROR = 1e-8
 
 
@@ -27,7 +27,7 @@ class Spread:
 
     mean: np.ndarray
     first: float  # the variance along the widest axis
-    on_sheet: float  # along the axes that the lattice starts on
+    in_plane: float  # along the axes that the lattice starts on
     total: float
 
     @classmethod
@@ -48,7 +48,7 @@ class Spread:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class LatentModel:
     """A latent-space map between epochs."""
 
     spread: Spread
@@ -57,22 +57,22 @@ class Model:
     bases: int
     coefficients: np.ndarray  # W
     error: float  # a row's mean squared error; for GTM, d / beta
-    sharpness: float = 0.0  # the number that shapes the row weights: beta, gamma, a reach or a power
+    sharpness: float = 0.0  # the number that shapes the row weights: beta, gamma, a squared radius or p
     alive: np.ndarray | None = None
-    free: np.ndarray | None = None  # data-driven HaToM's prototypes, off the sheet
+    free: np.ndarray | None = None  # data-driven HaToM's prototypes, off the manifold
 
     @classmethod
-    def first(cls, problem: Problem, bases: int, at_random: bool) -> Model:
-        """A sheet along the principal axes, or through random rows."""
+    def first(cls, problem: Problem, bases: int, at_random: bool) -> LatentModel:
+        """A manifold along the principal axes, or through random rows."""
         spread, whole = Spread.of(problem), problem.lattice
         if at_random:
             drawn = np.random.default_rng(problem.seed).choice(problem.rows, whole.size)
             points = np.where(np.isnan(drawn), spread.mean, drawn)
         else:
-            points = principal_sheet(problem)
-        # Kernels start wide enough for what the sheet leaves out, and for half the step between its points.
+            points = principal_plane(problem)
+        # The Gaussians start wide enough for the variance off the plane, and for half a step between points.
         half_step = 3 * spread.first / (max(whole.shape) - 1) ** 2
-        error = max(spread.total - spread.on_sheet, len(spread.mean) * half_step)
+        error = max(spread.total - spread.in_plane, len(spread.mean) * half_step)
         return cls(spread, whole, whole, bases, np.empty(0), error).through(points)
 
     @property
@@ -95,13 +95,13 @@ class Model:
         left[np.diag_indices_from(left)] += max(ridge, 1e-12 * left[-1, -1], 1e-30)
         return cho_solve(cho_factor(left), np.eye(len(left))) @ right
 
-    def through(self, points: np.ndarray) -> Model:
-        """The sheet that passes nearest these points: W = (Phi' Phi + delta I)^-1 Phi' m."""
+    def through(self, points: np.ndarray) -> LatentModel:
+        """The manifold that passes nearest these points: W = (Phi' Phi + delta I)^-1 Phi' m."""
         right = self.phi.T @ (points - self.spread.mean)
         return replace(self, coefficients=self.solve(np.ones(len(points)), DELTA, right))
 
-    def on(self, net: Lattice) -> Model:
-        """The same sheet with more latent points, or at the start with fewer."""
+    def on(self, net: Lattice) -> LatentModel:
+        """The same manifold with more latent points, or at the start with fewer."""
         if net == self.net:
             return self
         # A few points say little about W between them, so it is first fitted to the straight lines.

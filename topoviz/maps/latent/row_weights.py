@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topoviz._compute import simd
-from topoviz._compute.simd import LANES, kernel, load, minimum, multiply_add, splat, store, sum_of_lanes
+from topoviz._compute.simd import LANES, compiled, load, minimum, multiply_add, splat, store, sum_of_lanes
 
 _TINY = 1e-18  # keeps a row that lies on a prototype from dividing by zero
 
@@ -18,7 +18,9 @@ _TINY = 1e-18  # keeps a row that lies on a prototype from dividing by zero
 class Block(NamedTuple):
     """Some rows against all prototypes."""
 
-    table: np.ndarray  # (rows, whole vectors) of squared distances, infinite for spare and pruned places
+    table: (
+        np.ndarray
+    )  # (rows, whole vectors) of squared distances, infinite for padding and pruned prototypes
     least: np.ndarray  # (rows,): the least of each
     present: np.ndarray  # (rows,): the share of each row's values that aren't gaps
 
@@ -38,11 +40,11 @@ def gaussian(variance: float) -> Weigh:
     return weigh
 
 
-def compact(squared_reach: float, tricube: bool) -> Weigh:
+def compact(squared_radius: float, tricube: bool) -> Weigh:
     """Epanechnikov's or the tri-cube kernel, normalised. A row outside them all counts for its nearest."""
 
     def weigh(block: Block) -> tuple[np.ndarray, np.ndarray]:
-        return 1 / _compact(block.table, block.least, 1 / squared_reach, tricube), block.least
+        return 1 / _compact(block.table, block.least, 1 / squared_radius, tricube), block.least
 
     return weigh
 
@@ -87,7 +89,7 @@ def _boost(least: np.ndarray, typical: float, power: float, most: float) -> np.n
     return np.exp(logs.clip(-limit, limit))
 
 
-@kernel
+@compiled
 def row_minima(table: np.ndarray) -> np.ndarray:
     least, stride = np.empty(len(table), np.float32), table.shape[1]
     for row in range(len(table)):
@@ -98,7 +100,7 @@ def row_minima(table: np.ndarray) -> np.ndarray:
     return least
 
 
-@kernel
+@compiled
 def _exponentials(table: np.ndarray, least: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """2^(rate (d^2 - least)) in place. Returns each row's sum, and its sum weighted by d^2 - least."""
     totals, excesses, stride = np.empty_like(least), np.empty_like(least), table.shape[1]
@@ -114,16 +116,18 @@ def _exponentials(table: np.ndarray, least: np.ndarray, rates: np.ndarray) -> tu
     return totals, excesses
 
 
-@kernel
-def _compact(table: np.ndarray, least: np.ndarray, inverse_reach: float, tricube: bool) -> np.ndarray:
+@compiled
+def _compact(
+    table: np.ndarray, least: np.ndarray, inverse_squared_radius: float, tricube: bool
+) -> np.ndarray:
     """1 - t^2 or (1 - t^3)^3 in place. Returns each row's sum."""
     totals, stride = np.empty_like(least), table.shape[1]
     zero, one = splat(0.0), splat(1.0)
     for row in range(len(table)):
-        total, outside = zero, least[row] * inverse_reach > 0.999
+        total, outside = zero, least[row] * inverse_squared_radius > 0.999
         for at in range(row * stride, (row + 1) * stride, LANES):
             squared = load(table, at)
-            t2 = minimum(squared * splat(inverse_reach), one)
+            t2 = minimum(squared * splat(inverse_squared_radius), one)
             if outside:
                 weight = simd.where_less(splat(least[row]), squared, zero, one)
             elif tricube:
@@ -137,7 +141,7 @@ def _compact(table: np.ndarray, least: np.ndarray, inverse_reach: float, tricube
     return totals
 
 
-@kernel
+@compiled
 def _ratio_powers(table: np.ndarray, least: np.ndarray, power: float) -> np.ndarray:
     """(d_min / d)^(power + 2) in place. Returns each row's sum of (d_min / d)^power."""
     totals, stride = np.empty_like(least), table.shape[1]

@@ -28,7 +28,7 @@ def wake() -> None:
             _runners[config.home()] = _start_runner()
 
 
-class Watch:
+class QueueMonitor:
     """Notices, while people wait for their jobs, that nobody is serving the queue."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Watch:
             wake()  # a runner may have died, or a message been lost with Redis
         return self._trouble
 
-    def out_of_patience(self) -> bool:
+    def timed_out(self) -> bool:
         return self._looked - self._last_well > config.patience_seconds()
 
     def _look(self) -> str:
@@ -57,7 +57,7 @@ class Watch:
         return "" if starting or queue.workers() else "No worker is running."
 
 
-watch = Watch()
+monitor = QueueMonitor()
 
 
 @atexit.register

@@ -91,8 +91,8 @@ class Job:
                 status = self._look()
         if (status.interrupted or status.state == "idle") and free_disk() <= 0:
             return Status("failed", DISK_FULL)
-        if status.state == "queued" and (trouble := backend.watch.trouble()):
-            if not backend.watch.out_of_patience():
+        if status.state == "queued" and (trouble := backend.monitor.trouble()):
+            if not backend.monitor.timed_out():
                 return Status("queued", f"{trouble} The job will start when that is mended.", status.place)
             self.end(Status("failed", f"{trouble} Tell whoever runs this server, then try again."))
             return self._look()

@@ -14,8 +14,8 @@ TASKS = {
     "animate_run": "explore.timeline_tab:animate_run",
     "check": "explore.stability_panel:check",
     "place_rows": "explore.results.apply_job:place_rows",
-    "compare_bundled": "compare.contest:compare_bundled",
-    "compare_own": "compare.contest:compare_own",
+    "compare_bundled": "compare.comparison_job:compare_bundled",
+    "compare_own": "compare.comparison_job:compare_own",
     "run_lesson": "learn.learn_page:run_lesson",
     "animate_lesson": "learn.learn_page:animate_lesson",
 }

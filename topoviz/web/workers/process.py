@@ -17,14 +17,14 @@ from topoviz.web.jobs.task_names import named_task
 from topoviz.web.warm_up import warm_up
 
 
-def main(orders: Connection) -> None:
+def main(pipe: Connection) -> None:
     """Get ready, wait for one job, and run it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     warm_up()
     with suppress(EOFError, ConnectionError):
-        orders.send("ready")
-        folder, ticket = orders.recv()
-        threading.Thread(target=_die_with_worker, args=(orders,), daemon=True).start()
+        pipe.send("ready")
+        folder, ticket = pipe.recv()
+        threading.Thread(target=_die_with_worker, args=(pipe,), daemon=True).start()
         if hasattr(os, "nice") and len(queue.waiting() + queue.running()) > 1:
             os.nice(10)  # on a busy server, pages come first
         run(folder, ticket)
@@ -53,7 +53,7 @@ def run(folder: Path, ticket: str) -> None:
         job.end(Status("done"), ticket)
 
 
-def _die_with_worker(orders: Connection) -> None:
+def _die_with_worker(pipe: Connection) -> None:
     with suppress(EOFError, OSError):
-        orders.recv()
+        pipe.recv()
     os._exit(1)

@@ -43,11 +43,11 @@ class Worker:
             with self._taking:
                 if self._stopped:
                     return False
-                orders = self._ready_spare()
+                pipe = self._ready_spare()
                 if not (claimed := self._membership.claim()):
                     return False
-                child = self._spares.pop(orders)
-            self._see_through(child, orders, *claimed)
+                child = self._spares.pop(pipe)
+            self._supervise(child, pipe, *claimed)
             return True
         except Exception as error:  # such as a full disk, which a worker has to outlast
             if not self._stopped:
@@ -77,14 +77,14 @@ class Worker:
             self._spares[ours] = child
         return cast(Connection, wait(self._spares)[0])
 
-    def _see_through(self, child: BaseProcess, orders: Connection, ticket: Path, folder: Path) -> None:
+    def _supervise(self, child: BaseProcess, pipe: Connection, ticket: Path, folder: Path) -> None:
         outcome = INTERRUPTED
         try:
             with suppress(ConnectionError, psutil.NoSuchProcess):
-                orders.send((folder, ticket.name))
+                pipe.send((folder, ticket.name))
                 outcome = self._watch(child, ticket)
         finally:
-            orders.close()  # ends the child even if the fork server, through which we know it, is gone
+            pipe.close()  # ends the child even if the fork server, through which we know it, is gone
             child.kill()
             child.join()
             if not self._stopped:

@@ -9,11 +9,11 @@ from dash import ALL, Dash, Input, Output, Patch, State, ctx, dcc, get_relative_
 from dash.exceptions import PreventUpdate
 
 from topoviz._util.wording import count
-from topoviz.analysis.compare import whereabouts
+from topoviz.analysis.compare import rows_across_maps
 from topoviz.datasets import DATASETS
 from topoviz.figures.comparison import PICTURES, neuron_places, row_marks
 from topoviz.web.components import choice, field, graph, segments
-from topoviz.web.pages.compare.contest import EXAMPLE, RUN_PREFIX, VARIABLES, Contest
+from topoviz.web.pages.compare.comparison_job import EXAMPLE, RUN_PREFIX, VARIABLES, Comparison
 from topoviz.web.player import link_button
 from topoviz.web.storage import current_workspace
 from topoviz.web.waiting import Waiting
@@ -27,38 +27,38 @@ _AGREEMENT = (
 
 
 def layout(query: dict[str, str]) -> html.Main:
-    contest = Contest.of(
+    comparison = Comparison.of(
         query.get("data"), query.get("vary"), query.get("values", "").split(","), query.get("method")
     )
     own = {RUN_PREFIX + run.id: f"Your run: {run.name}" for run in current_workspace().runs() if run.revision}
     tables = own | {key: dataset.title for key, dataset in DATASETS.items()}
-    titles, variable = {name: picture.title for name, picture in PICTURES.items()}, VARIABLES[contest.vary]
+    titles, variable = {name: picture.title for name, picture in PICTURES.items()}, VARIABLES[comparison.vary]
     controls = [
         field(
             "Data",
             choice(
                 "compare-data",
                 tables,
-                contest.data if contest.data in tables else EXAMPLE,
+                comparison.data if comparison.data in tables else EXAMPLE,
                 searchable=False,
                 maxHeight=480,
             ),
         ),
         field(
             "Compare",
-            segments("compare-vary", {name: each.title for name, each in VARIABLES.items()}, contest.vary),
+            segments("compare-vary", {name: each.title for name, each in VARIABLES.items()}, comparison.vary),
         ),
         field(
             "Which",
-            choice("compare-values", variable.options, list(contest.values), multi=True, debounce=True),
+            choice("compare-values", variable.options, list(comparison.values), multi=True, debounce=True),
         ),
         field(
             "Method",
             choice(
                 "compare-method",
                 VARIABLES["method"].options,
-                contest.method,
-                disabled=contest.vary == "method",
+                comparison.method,
+                disabled=comparison.vary == "method",
             ),
         ),
         *(
@@ -104,12 +104,12 @@ def _table(result: dict[str, Any], rows: dict[str, str]) -> html.Table:
     return html.Table([head, html.Tbody(pictures + scores)], className="table", style={"--maps": len(maps)})
 
 
-def _link(contest: Contest, rows: dict[str, str]) -> html.Button:
+def _link(comparison: Comparison, rows: dict[str, str]) -> html.Button:
     """A person's own table is never linked to: its button only keeps the address bar in step."""
-    settings = {"data": contest.data, "vary": contest.vary, "values": ",".join(contest.values)}
-    settings |= {} if contest.vary == "method" else {"method": contest.method}
+    settings = {"data": comparison.data, "vary": comparison.vary, "values": ",".join(comparison.values)}
+    settings |= {} if comparison.vary == "method" else {"method": comparison.method}
     link = f"{get_relative_path('/compare')}?{urlencode(settings | rows, safe=',')}"
-    return link_button(link, is_address=True, hidden=not contest.is_bundled)
+    return link_button(link, is_address=True, hidden=not comparison.is_bundled)
 
 
 def _finding(name: str, neuron: int, n_rows: int) -> str:
@@ -143,16 +143,16 @@ def register(app: Dash) -> None:
         ],
     )
     def show(asked: list[Any], rows: dict[str, str], polls: list[int | None]) -> Any:
-        contest = Contest.of(*asked)
-        if not _WAITING.done(job := contest.job(), polls):
+        comparison = Comparison.of(*asked)
+        if not _WAITING.done(job := comparison.job(), polls):
             return no_update, no_update
         result = job.result()
         invitation = f"Maps of the same {result['rows']}. Click a neuron to find its rows in the others."
         bar = [
             html.P(invitation, id="compare-finding", role="status"),
-            html.Div(_link(contest, rows), className="tools"),
+            html.Div(_link(comparison, rows), className="tools"),
         ]
-        shown = {"contest": astuple(contest), "rows": rows}
+        shown = {"comparison": astuple(comparison), "rows": rows}
         return html.Section(
             [html.Div(bar, className="row"), _table(result, rows), html.P(_AGREEMENT, className="hint")],
             className="panel",
@@ -169,12 +169,12 @@ def register(app: Dash) -> None:
     def select(_: list[Any], shown: dict[str, Any]) -> tuple[list[Patch], list[None], str]:
         if not ctx.triggered_id or not (click := ctx.triggered[0]["value"]):
             raise PreventUpdate
-        contest, chosen, neuron = (
-            Contest.of(*shown["contest"]),
+        comparison, chosen, neuron = (
+            Comparison.of(*shown["comparison"]),
             ctx.triggered_id["map"],
             click["points"][0]["pointIndex"],
         )
-        result, found = contest.job().result(), whereabouts(contest.neurons(), chosen, neuron)
+        result, found = comparison.job().result(), rows_across_maps(comparison.neurons(), chosen, neuron)
         patches = []
         for output in ctx.outputs_list[0]:
             at, name = output["id"]["map"], shown["rows"][output["id"]["row"]]

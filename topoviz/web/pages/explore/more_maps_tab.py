@@ -20,7 +20,7 @@ _CAPTIONS = {  # title, term and hint
     "u-matrix": ("Distance to neighbours", "U", "Dark ridges part the groups."),
     "mid-matrix": ("Median distance", "MID", "Like U, but with sharper ridges."),
     "dpo-matrix": ("Distance to the origin", "DPO", "Pale is near zero in the scaled columns."),
-    "magnification": ("Stretch", "magnification", "Dark where the sheet spans a gap."),
+    "magnification": ("Stretch", "magnification", "Dark where the map spans empty space."),
 }
 
 

@@ -26,7 +26,7 @@ def layout() -> html.Div:
             panel(
                 "How even are the loads?",
                 graph("load-histogram"),
-                hint="An equiprobable map follows the dotted line. Gaps between groups leave empty neurons.",
+                hint="An equiprobable map follows the dotted line. Neurons between groups stay empty.",
             ),
         ],
         className="halves",

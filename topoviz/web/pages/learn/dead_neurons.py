@@ -53,7 +53,7 @@ LESSON = Lesson(
     "Does every neuron do its share?",
     (
         "A neuron that wins no row is dead. A SOM moves each neuron to a mean of rows, and the mean of two "
-        "groups lies in the gap between them.",
+        "groups lies in the empty space between them.",
         "kMER aims at an equiprobable map, in which every neuron is active equally often. It moves each "
         "neuron to a median, which stays among the rows.",
         "Drag back through the training and compare the two.",

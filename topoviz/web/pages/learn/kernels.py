@@ -4,7 +4,7 @@ import numpy as np
 
 from topoviz._compute.distances import nearest_rows
 from topoviz._util.wording import count
-from topoviz.analysis.timeline import Moment
+from topoviz.analysis.timeline import FrameSummary
 from topoviz.datasets import DATASETS
 from topoviz.figures import scenes
 from topoviz.figures.film import Film, Row, View, lines
@@ -58,15 +58,15 @@ def experiment(data: str, method: str) -> Film:
     legend = {str(label): group_colour(label) for label in range(n_labels)} if data == "mfeat" else {}
     shown, findings = list[Row](), []
     for kernel in ("variable", "fixed"):
-        moment = Moment.of(fitted, rows, None, kernel)
-        first = moment.peaks[np.unique(neuron_labels[moment.peaks], return_index=True)[1]]
-        further = np.setdiff1d(moment.peaks, first)
+        summary = FrameSummary.of(fitted, rows, None, kernel)
+        first = summary.peaks[np.unique(neuron_labels[summary.peaks], return_index=True)[1]]
+        further = np.setdiff1d(summary.peaks, first)
         peaks = scenes.climbing(
-            lattice, [moment.uphill], neuron_labels, {"": [first], "further": [further]}, [fitted.alive_]
+            lattice, [summary.uphill], neuron_labels, {"": [first], "further": [further]}, [fitted.alive_]
         )
         views = [
             _kernels(rows, labels, fitted.mixture(rows, kernel), lattice),
-            scenes.density(lattice, moment.log_density[None], by_rank=True),
+            scenes.density(lattice, summary.log_density[None], by_rank=True),
             peaks | {"hint": f"Orange dots are further peaks in a {noun}.", "legend": legend},
         ]
         shown.append({"title": f"{kernel.title()} kernels", "views": views})

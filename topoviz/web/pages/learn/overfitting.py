@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from topoviz import synthetic
 from topoviz._util.wording import count
-from topoviz.analysis.timeline import Moment, chosen_epochs
+from topoviz.analysis.timeline import FrameSummary, chosen_epochs
 from topoviz.figures.film import Film, still, track
 from topoviz.figures.palette import ACCENT, WARNING
 from topoviz.figures.timeline_film import change, clocks, map_views
@@ -18,11 +18,11 @@ def experiment(method: str, seed: str) -> Film:
     drawn = synthetic.mixture("2M-10D", int(seed))
     fitted = untrained(method, seed=int(seed)).fit(drawn.rows)
     epochs = chosen_epochs(fitted, _FRAMES)
-    moments, qualities, true, false = list[Moment](), [], [], []
+    summaries, qualities, true, false = list[FrameSummary](), [], [], []
     for frame in fitted.timeline(drawn.rows, epochs):
-        moments.append(Moment.of(frame, drawn.rows, moments[-1] if moments else None))
+        summaries.append(FrameSummary.of(frame, drawn.rows, summaries[-1] if summaries else None))
         qualities.append(assess(drawn.rows, frame.weights_, frame.lattice_))
-        peaks = moments[-1].peaks
+        peaks = summaries[-1].peaks
         is_true = synthetic.true_peaks(frame.weights_[peaks], drawn.centres)
         true.append(peaks[is_true])
         false.append(peaks[~is_true])
@@ -39,7 +39,7 @@ def experiment(method: str, seed: str) -> Film:
         )
 
     groups = cdist(fitted.weights_, drawn.centres).argmin(axis=1)
-    views = map_views(fitted.lattice_, moments, stop, groups, {"true": true, "false": false})
+    views = map_views(fitted.lattice_, summaries, stop, groups, {"true": true, "false": false})
     return {
         "rows": [
             {"title": "Stopped by UDL", "views": [still(view, stop) for view in views]},

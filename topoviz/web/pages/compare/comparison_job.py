@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from topoviz.analysis import Settings, Source
-from topoviz.analysis.compare import Entrant, compare, varied
+from topoviz.analysis.compare import ComparedMap, compare, varied
 from topoviz.datasets import DATASETS
 from topoviz.figures import comparison
 from topoviz.maps.registry import METHODS
@@ -43,14 +43,14 @@ VARIABLES = {
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     data: str  # a key of DATASETS, or RUN_PREFIX and a run's id
     vary: str
     values: tuple[str, ...]
     method: str  # of all the maps, unless that is what varies
 
     @classmethod
-    def of(cls, data: Any, vary: Any, values: Any, method: Any) -> "Contest":
+    def of(cls, data: Any, vary: Any, values: Any, method: Any) -> "Comparison":
         """Whatever isn't on offer falls back to the opening example."""
         data = data if str(data) in DATASETS or str(data).startswith(RUN_PREFIX) else EXAMPLE
         vary = vary if str(vary) in VARIABLES else "method"
@@ -99,13 +99,13 @@ def _settings(base: Settings, vary: str, values: list[str], method: str) -> dict
     }
 
 
-def _results(entrants: dict[str, Entrant], n_rows: int) -> dict[str, Any]:
-    analyses = [entrant.analysis for entrant in entrants.values()]
+def _results(compared_maps: dict[str, ComparedMap], n_rows: int) -> dict[str, Any]:
+    analyses = [compared.analysis for compared in compared_maps.values()]
     np.save(current_job().output / _NEURONS_FILE, [each.rows.neuron for each in analyses])
-    first, used = next(iter(entrants.values())), len(analyses[0].table)
+    first, used = next(iter(compared_maps.values())), len(analyses[0].table)
     return {
-        "names": list(entrants),
+        "names": list(compared_maps),
         "pictures": [comparison.pictures(each) for each in analyses],
-        "scores": [comparison.scores(entrant, first) for entrant in entrants.values()],
+        "scores": [comparison.scores(compared, first) for compared in compared_maps.values()],
         "rows": f"{used:,} rows" if used == n_rows else f"sample of {used:,} of the {n_rows:,} rows",
     }
