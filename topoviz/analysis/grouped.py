@@ -32,10 +32,6 @@ class GroupedRows:
         return self.data.prepared.matrix
 
     @property
-    def notices(self) -> tuple[str, ...]:
-        return self.data.notices
-
-    @property
     def settings(self) -> Settings:
         return self.model.settings
 

@@ -13,6 +13,7 @@ from topoviz.analysis.result import Analysis
 from topoviz.analysis.settings import Settings, Source
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Reading, as_table
+from topoviz.tables.notes import gathered
 from topoviz.training.trainer import Observer
 
 
@@ -74,7 +75,7 @@ def analyse(
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
         fitted = frame
     finder = settings.build_finder().fit_map(fitted, prepared.matrix)
-    data = Data(table, written, prepared, source, (*notices, *preparation.notices, *prepared.notices))
+    data = Data(table, written, prepared, source, gathered(notices, preparation.notices, prepared.notices))
     return Analysis.of(data, Model(settings, preparation, finder, _lasting(source.options, preparation)))
 
 

@@ -13,6 +13,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from topoviz._util.files import replacing
 from topoviz.analysis.archive import reading_archive, write_archive
+from topoviz.analysis.coded_splits import coded_split_questions
 from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
 from topoviz.analysis.grouped import GroupedRows
@@ -41,6 +42,11 @@ class Analysis(GroupedRows):
         positions, stress = sammon(fitted.weights_, fitted.lattice_, sammon_start)
         quality = asdict(assess(data.prepared.matrix, fitted.weights_, fitted.lattice_, fitted.alive_))
         return cls(data, model, model.place(data.prepared), positions, {**quality, "sammon_stress": stress})
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """All that was guessed or left out, the questions first. A `Note` among them can be acted on."""
+        return (*coded_split_questions(self), *self.data.notices)
 
     @cached_property
     def contrasts(self) -> list[list[Difference]]:

@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import pandas as pd
 from tqdm import tqdm
 
 from topoviz._util.wording import listed
 from topoviz.analysis import Analysis, Model, Settings, Source, analyse
 from topoviz.analysis.archive import write_blocks
 from topoviz.analysis.summaries import crosstab, is_category
+from topoviz.cli.column_options import choices_from
 from topoviz.cli.parser import METHOD_SETTINGS
 from topoviz.errors import InputError
 from topoviz.export import FILES, placed_rows, write_files
 from topoviz.export.handover import MODEL
+from topoviz.export.remedies import remedy
 from topoviz.figures import groups_words
-from topoviz.tables import Choices, ReadOptions, guess_roles, read_file
+from topoviz.tables import Note, ReadOptions, read_file
+from topoviz.tables.notes import is_question
 from topoviz.tables.reading.options import KINDS
 from topoviz.training.trainer import Progress
 
@@ -36,7 +38,8 @@ def fit(args: Namespace) -> None:
             f"{args.out} has a {present[0]} that isn't from `topoviz fit`. Give --out another place."
         )
     options = {name: getattr(args, name) for name in METHOD_SETTINGS if name in args}
-    Settings(**_given(args, Settings), options=options)  # a slip is refused before a long read
+    # A slip is refused before a long read.
+    Settings(**_given(args, Settings), options=options, choices=choices_from(args))
 
     with tqdm(
         total=100, disable=args.quiet, bar_format="{desc:<22}{percentage:3.0f}%|{bar}| {elapsed}"
@@ -53,7 +56,9 @@ def fit(args: Namespace) -> None:
 
         show("Reading", 0)
         reading = read_file(args.file, **_read_options(args, {}))
-        settings = Settings(**_given(args, Settings), options=options, choices=_choices(args, reading.table))
+        settings = Settings(
+            **_given(args, Settings), options=options, choices=choices_from(args, reading.table)
+        )
         args.out.mkdir(parents=True, exist_ok=True)  # if it can't be made, say so before training
         analysis = _named(
             analyse(reading, settings, observe, Source(args.file.name)), getattr(args, "names", [])
@@ -62,7 +67,7 @@ def fit(args: Namespace) -> None:
         write_files(analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)))
         show("Done", 100)
 
-    _say((f"Note: {notice}" for notice in analysis.notices), sys.stderr)
+    _say(_noted(analysis.notices), sys.stderr)
     if not args.quiet:
         _say([*_summary(analysis), "", f"Wrote {', '.join(FILES)} to {args.out}"], sys.stdout)
 
@@ -77,7 +82,7 @@ def apply(args: Namespace) -> None:
     args.out.parent.mkdir(parents=True, exist_ok=True)
     write_blocks(args.out, placed_rows(reading, model, rows))
 
-    _say((f"Note: {notice}" for notice in (*reading.notices, *notices)), sys.stderr)
+    _say(_noted((*reading.notices, *notices)), sys.stderr)
     if not args.quiet:
         sizes = np.bincount(rows.group, minlength=len(model.group_names))
         groups = [
@@ -97,15 +102,11 @@ def _read_options(args: Namespace, defaults: dict[str, Any]) -> dict[str, Any]:
     return defaults | _given(args, ReadOptions) | {"kinds": defaults.get("kinds", {}) | kinds}
 
 
-def _choices(args: Namespace, table: pd.DataFrame) -> Choices:
-    roles = {}
-    if "columns" in args:
-        roles = {name: "show" for name, guess in guess_roles(table).items() if guess.role == "train"}
-    for option, role in (("columns", "train"), ("train", "train"), ("show", "show"), ("ignore", "ignore")):
-        roles |= dict.fromkeys(getattr(args, option, []), role)
-    if "row_name" in args:
-        roles[args.row_name] = "name"
-    return Choices(roles, weights=dict(getattr(args, "weight", [])), **_given(args, Choices))
+def _noted(notices: Iterable[str]) -> Iterable[str]:
+    for notice in notices:
+        yield f"{'Question' if is_question(notice) else 'Note'}: {notice}"
+        if isinstance(notice, Note):
+            yield f"  {notice.action}: {remedy(notice)}"
 
 
 def _named(analysis: Analysis, names: list[str]) -> Analysis:

@@ -35,6 +35,7 @@ def build_parser() -> ArgumentParser:
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     fit.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
     _columns(fit.add_argument_group("columns (roles are guessed unless given)"))
+    _preparation(fit.add_argument_group("preparing the columns"))
     _training(fit.add_argument_group("the map"))
     _groups(fit.add_argument_group("groups"))
     _own_settings(fit.add_argument_group("each method's own settings"))
@@ -65,6 +66,25 @@ def _columns(group: _ArgumentGroup) -> None:
     group.add_argument(
         "--label", metavar="COLUMN", help='known classes to hold the groups against; "" for none'
     )
+
+
+def _preparation(group: _ArgumentGroup) -> None:
+    def value_and_columns(option: str, value: str, help: str) -> None:
+        group.add_argument(option, nargs="+", action="append", metavar=(value, "COLUMN"), help=help)
+
+    group.add_argument(
+        "--without",
+        nargs="+",
+        action="extend",
+        metavar="STEP",
+        help="automatic steps to leave out: wild-cells, skew, answers, one-hot, bookkeeping, or all",
+    )
+    value_and_columns(
+        "--transform", "KIND", "none, arcsinh, log, rank or share; of all columns if none is named"
+    )
+    value_and_columns("--order", "ANSWERS", 'train on answers in this order, such as "low < mid < high"')
+    group.add_argument("--unordered", **_COLUMNS, help="these answers have no order")
+    value_and_columns("--missing-in", "NUMBER", "a number that stands for no value in these columns")
     group.add_argument("--scaling", metavar="KIND", help="standard (the default), robust, range or none")
     group.add_argument("--log", **_COLUMNS, help="take logarithms of these first")
     group.add_argument(

@@ -14,12 +14,14 @@ from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order
 from topoviz.analysis.contrast import typical_rows
 from topoviz.datasets import DATASETS
+from topoviz.export.remedies import remedy
 from topoviz.figures import evidence, groups, groups_words, views
 from topoviz.figures.figure import CONFIG, number
 from topoviz.figures.groups_map import column_map
 from topoviz.figures.palette import group_colour
 from topoviz.maps.registry import METHODS
 from topoviz.tables import SCALINGS, Preparation
+from topoviz.tables.notes import is_question
 
 _MOST_DETAILED_GROUPS = 20
 _MOST_COLUMN_MAPS = 8
@@ -33,7 +35,8 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"figure_json": to_json_plotly, "percent": groups_words.percent}
+_templates.filters |= {"figure_json": to_json_plotly, "percent": groups_words.percent, "remedy": remedy}
+_templates.tests["question"] = is_question
 
 
 def report(analysis: Analysis) -> str:
@@ -119,12 +122,15 @@ def _facts(analysis: Analysis) -> dict[str, str]:
     settings, preparation, lattice = analysis.settings, analysis.preparation, analysis.lattice
     own = "".join(f", {name} = {value}" for name, value in settings.options.items() if value is not None)
     weights = [f"{name} × {weight:g}" for name, weight in settings.choices.weights.items()]
+    codes = [f"{code:g} in {name}" for name, own in preparation.missing.items() for code in own]
     distance, torn = analysis.quality["quantisation_error"], analysis.quality["topographic_error"]
     hexagonal = lattice.kind == "hex"
     facts = {
         "Trained on": listed(preparation.columns("train"), 30),
         "Scaling": SCALINGS[preparation.scaling],
         **{title: listed(names, 30) for title, names in _transformed(preparation).items()},
+        "Ordered answers": listed(list(preparation.orders), 30),
+        "Counted as missing": listed(codes, 30),
         "Weights": listed(weights, 30),
         "Method": f"{METHODS[settings.method_name].title}{own}; seed {settings.seed}",
         "Map": f"{lattice.shape[0]} × {lattice.shape[1]} {'hexagons' if hexagonal else 'squares'}",

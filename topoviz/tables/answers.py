@@ -92,6 +92,10 @@ def _plain(answer: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub("['’]", "", unicodedata.normalize("NFKC", answer).casefold())))
 
 
+def _is_answer(level: str) -> bool:
+    return not _NO_ANSWER.fullmatch(_plain(level).lstrip("0123456789 "))
+
+
 def _steps(scale: str) -> dict[str, float]:
     return {words: place for place, step in enumerate(scale.split(", ")) for words in step.split("|")}
 
@@ -127,6 +131,11 @@ def find_orders(levels: Mapping[str, Iterable[str]]) -> dict[str, Ordered]:
     return found
 
 
+def declared_places(order: Iterable[str]) -> dict[str, float]:
+    """Files list "Don't know" among the steps of a scale too, though it is none."""
+    return {answer: float(place) for place, answer in enumerate(filter(_is_answer, order), 1)}
+
+
 def answer_places(column: pd.Series, places: Mapping[str, float]) -> np.ndarray:
     """Each cell's place in the order, whatever its case and punctuation; NaN if it has none."""
     known = {_plain(answer): place for answer, place in places.items()}
@@ -144,14 +153,14 @@ def in_order(places: Mapping[str, float]) -> list[str]:
     return [answer for _, answer in sorted({place: answer for answer, place in places.items()}.items())]
 
 
+def parse_order(text: str) -> list[str]:
+    """From "low < mid < high". With spaces around the signs, an answer may hold one: "<5 < 5 to 9"."""
+    return [answer.strip() for answer in text.split(" < " if " < " in text else "<") if answer.strip()]
+
+
 def _scale_of(levels: tuple[str, ...]) -> tuple[str, dict[str, float]]:
     """The scale's name and each answer's score on it, or an empty name."""
-    plain = {level: _plain(level) for level in levels}
-    answers = {
-        level: words
-        for level, words in plain.items()
-        if not _NO_ANSWER.fullmatch(words.lstrip("0123456789 "))
-    }
+    answers = {level: _plain(level) for level in levels if _is_answer(level)}
     if len(answers) < 2:
         return "", {}
     if numbered := _numbered(answers):

@@ -14,11 +14,11 @@ from topoviz.tables.transforms import TRANSFORMS
 
 ROLES = {"train": "Train", "show": "Show only", "name": "Row name", "ignore": "Ignore"}
 STEPS = {
-    "wild-cells": "Keep wild cells out of a column's scale",
-    "skew": "Take the arcsinh of skewed amounts",
-    "answers": "Train on ordered answers, and on categories of many levels if there is nothing else",
-    "one-hot": "Count one-hot columns as one category",
-    "bookkeeping": "Tell counters, clocks and codes by their values",
+    "wild-cells": "Scale without wild cells",
+    "skew": "Transform skewed amounts",
+    "answers": "Train on answers in words",
+    "one-hot": "Join one-hot columns",
+    "bookkeeping": "Spot counters and codes",
 }
 _Transform = Annotated[str, one_of(TRANSFORMS)]
 

@@ -1,7 +1,10 @@
 """Notices that the user can act on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
+
+# The reader says this of a file, for those who only read it. The preparation asks it of the trained columns.
+LIKELY_CODE = "is used as a number but looks like a code for missing values"
 
 
 class Note(str):
@@ -25,6 +28,13 @@ class Note(str):
 
 def is_question(notice: str) -> bool:
     return isinstance(notice, Note) and notice.question
+
+
+def gathered(of_reading: Sequence[str], *of_preparation: Sequence[str]) -> tuple[str, ...]:
+    """A table's notices: the questions, then the others in the order of the steps."""
+    notices = [notice for notice in of_reading if LIKELY_CODE not in notice]
+    notices += [notice for step in of_preparation for notice in step]
+    return tuple(sorted(notices, key=lambda notice: not is_question(notice)))
 
 
 def notice_to_json(notice: str) -> str | dict[str, Any]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from topoviz._util.wording import listed
 from topoviz.tables.bands import at, bands, counts
-from topoviz.tables.notes import Note
+from topoviz.tables.notes import LIKELY_CODE, Note
 from topoviz.tables.reading.numbers import likely_codes
 from topoviz.tables.scaling import centre_and_spread
 
@@ -32,8 +32,7 @@ def missing_codes(ordered: np.ndarray) -> Iterator[tuple[int, float]]:
 def missing_code_questions(found: Mapping[float, list[str]]) -> list[Note]:
     return [
         Note(
-            f"{code:g} is used as a number but looks like a code for missing values, in {listed(names)}. "
-            "Does it mean “no value”?",
+            f"{code:g} {LIKELY_CODE}, in {listed(names)}. Does it mean “no value”?",
             "Count it as missing",
             {"missing_codes": {name: [code] for name in names}},
             question=True,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from topoviz import limits
 from topoviz.tables import bookkeeping
-from topoviz.tables.answers import MOST_ANSWERS, find_orders
+from topoviz.tables.answers import MOST_ANSWERS, Ordered, declared_places, find_orders
 from topoviz.tables.bands import bands, varies
 from topoviz.tables.choices import Choices
 from topoviz.tables.one_hot import one_hot_sets
@@ -59,6 +59,8 @@ _CONSTANT = Guess("ignore", "the same in every row")
 _NAMES = Guess("show", "mostly different")
 _TEXT = Guess("show", "text")
 _ONE_HOT = "one category in one-hot columns"
+_DECLARED = {role: Guess(role, "as the file says") for role in ("name", "show", "ignore")}
+_DECLARED["label"] = Guess("show", "the file's class column")
 UNTRAINABLE = (EMPTY.reason, _CONSTANT.reason, _NAMES.reason)
 
 
@@ -79,13 +81,15 @@ def guess_roles(table: pd.DataFrame, choices: Choices | None = None) -> dict[str
     found |= dict.fromkeys(earlier_results(table.columns), Guess("ignore", "a result of an earlier run"))
     guesses = {name: found[name] for name in table.columns.tolist()}
 
+    declared = {name: _DECLARED[role] for name, role in table.attrs.get("roles", {}).items() if name in found}
+    guesses |= declared
     if takes("one-hot"):
         guesses |= _guess_one_hot(table, guesses, levels)
     if takes("answers"):
-        guesses |= _guess_answers(guesses, levels)
+        guesses |= _guess_answers(guesses, levels, table.attrs.get("orders", {}))
     guesses |= _guess_without_measurements(guesses, levels if takes("answers") else {})
     naming = [name for kind in (_NAMES, _IDS) for name, guess in guesses.items() if guess is kind]
-    if naming:
+    if naming and _DECLARED["name"] not in declared.values():
         # Words name a row better than a serial number does.
         powers = {name: _naming_power(levels.get(name), table[name]) for name in naming[:10]}
         if powers[best := max(powers, key=powers.__getitem__)][0]:
@@ -95,10 +99,11 @@ def guess_roles(table: pd.DataFrame, choices: Choices | None = None) -> dict[str
 
 def guess_label(table: pd.DataFrame, guesses: dict[str, Guess]) -> str | None:
     """The column to hold the groups against: one named like a class, or else the last category."""
+    declared = [name for name, guess in guesses.items() if guess is _DECLARED["label"]]
     classes = [name for name, guess in guesses.items() if guess[:2] == _CLASS[:2]]
     categories = [name for name, guess in guesses.items() if guess[:2] == CATEGORY[:2]]
     complete = [name for name in categories if table[name].count() > 0.9 * len(table)]
-    return next(reversed(classes or complete), None)
+    return next(reversed(declared or classes or complete), None)
 
 
 @lru_cache(maxsize=limits.MAX_COLUMNS)
@@ -150,7 +155,9 @@ def _guess_one_hot(
     return {name: guess for guess in of_sets for name in guess.one_hot}
 
 
-def _guess_answers(guesses: dict[str, Guess], levels: dict[str, pd.Series]) -> dict[str, Guess]:
+def _guess_answers(
+    guesses: dict[str, Guess], levels: dict[str, pd.Series], declared: Mapping[str, Sequence[str]]
+) -> dict[str, Guess]:
     orders = find_orders(
         {
             name: own.tolist()
@@ -158,6 +165,10 @@ def _guess_answers(guesses: dict[str, Guess], levels: dict[str, pd.Series]) -> d
             if guesses[name] in (CATEGORY, _CLASS, _NAMES) and len(own) <= MOST_ANSWERS
         }
     )
+    for name, order in declared.items():
+        if name in levels and _may_train(guesses[name]) and len(order) > 1:
+            surely_answers = name in orders and orders[name].surely_answers
+            orders[name] = Ordered(declared_places(order), surely_answers)
     questionnaire = len(orders) >= _FEWEST_QUESTIONS
     return {
         name: Guess("train", "ordered answers", places)

@@ -33,8 +33,10 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
     named = any(frame.index.names) or frame.index.dtype.kind not in "iu"
     table = frame.reset_index(drop=not named, allow_duplicates=True)
     table.columns = pd.Index(unique_names(map(str, table.columns)))
-    changes = {}
+    changes, orders = {}, {}
     for name, dtype in table.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            orders[name] = dtype.categories.astype(str).tolist()
         if dtype.kind not in "iuf" and dtype != "str":
             kind = pd.api.types.infer_dtype(table[name])
             numbers = kind in ("integer", "floating", "mixed-integer-float", "decimal")
@@ -43,4 +45,7 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
             changes[name] = "float64" if dtype.kind == "f" or table[name].hasnans else "int64"
             if dtype.kind != "f" and table[name].hasnans and (table[name].abs() >= EXACT_INTEGERS).any():
                 changes[name] = "str"  # as floats, such ids would lose their last digits
-    return table.astype(changes) if changes else table
+    table = table.astype(changes) if changes else table
+    if orders:
+        table.attrs = {**table.attrs, "orders": orders}
+    return table

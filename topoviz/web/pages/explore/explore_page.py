@@ -7,8 +7,8 @@ from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
 from topoviz.web import ids
 from topoviz.web.components import notice
-from topoviz.web.pages.explore import controls, data, inspector, main_views, tabs, training
-from topoviz.web.pages.explore.data.draft import bundled
+from topoviz.web.pages.explore import controls, data, inspector, main_views, run_notes, tabs, training
+from topoviz.web.pages.explore.data.draft import bundled, draft_of
 from topoviz.web.pages.explore.links import linked_run
 from topoviz.web.pages.explore.results import apply, exports
 from topoviz.web.pages.explore.timeline_tab import keep_training_button
@@ -35,7 +35,7 @@ def layout(query: dict[str, str]) -> html.Div:
     ]
     sidebar = [
         html.H2("Data"),
-        data.layout(run.source if "choices" in run.source else None),
+        data.layout(draft_of(run.source) if "choices" in run.source else None),
         *controls.layout(Settings.from_dict(run.settings)),
     ]
     summary = html.Div(
@@ -85,5 +85,5 @@ def _example() -> Run:
 
 
 def register(app: Dash) -> None:
-    for part in (data, exports, apply, controls, training, main_views, inspector, tabs):
+    for part in (data, exports, apply, controls, training, main_views, run_notes, inspector, tabs):
         part.register(app)

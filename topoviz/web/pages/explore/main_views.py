@@ -5,12 +5,12 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from topoviz._util.wording import count
 from topoviz.analysis import Analysis
 from topoviz.figures import views
-from topoviz.maps.registry import METHODS
 from topoviz.web import ids
 from topoviz.web.components import choice, graph, panel, switch
+from topoviz.web.pages.explore.data.draft import draft_of
+from topoviz.web.pages.explore.run_notes import run_notes
 from topoviz.web.shown import Stored, selected_neurons, shown_analysis, shown_run
 
 PRINCIPAL = "axes"  # a choice of plane; the others are "column:" and a feature's name
@@ -66,7 +66,7 @@ def register(app: Dash) -> None:
             view(analysis) for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
         )
         headline = [html.Strong(f"{found} "), training]
-        return headline, _notes(run.name, analysis), _arrangement(analysis), run.source, *figures
+        return headline, run_notes(run, analysis), _arrangement(analysis), draft_of(run.source), *figures
 
     app.clientside_callback(
         ClientsideFunction("training", "drawn"), Input("headline", "children"), prevent_initial_call=True
@@ -144,20 +144,3 @@ def _arrangement(analysis: Analysis) -> str:
     """A wide map has its matrices one above the other."""
     rows, columns = analysis.lattice.shape
     return "views" + " strips" * (columns >= 3 * rows) + " thin" * (columns >= 8 * rows)
-
-
-def _notes(name: str, analysis: Analysis) -> Any:
-    """What was trained on and how, with all that was left out in plain sight."""
-    rows, columns = analysis.lattice.shape
-    trained = count(len(analysis.preparation.columns("train")), "column")
-    facts = f"{name} · {trained} · {METHODS[analysis.settings.method_name].title}, {rows}×{columns} neurons"
-    if holes := int((~analysis.map.alive_).sum()):
-        facts += f", of which {holes:,} pruned (the holes in the maps)"
-    if not analysis.notices:
-        return facts
-    summary: list[Any] = [
-        facts,
-        html.Span(count(len(analysis.notices), "note"), className="badge"),
-        " ".join(analysis.notices),
-    ]
-    return html.Details([html.Summary(summary), html.Ul([html.Li(note) for note in analysis.notices])])

@@ -6,12 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topoviz._util.wording import count
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
 from topoviz.tables import Choices, Preparation, Reading, ReadOptions, guess_roles, read_file
+from topoviz.tables.choices import upgraded
+from topoviz.tables.notes import gathered
 from topoviz.tables.reading.workbook import sheet_names
 from topoviz.tables.roles import Guess
 from topoviz.web.storage import current_workspace
@@ -31,6 +34,9 @@ class Preview:
     notices: tuple[str, ...] = ()
     error: str = ""  # why nothing can be trained
     sheets: tuple[str, ...] = ()  # to choose from, even if the present one can't be read
+    choices: Choices = field(default_factory=Choices)
+    preparation: Preparation | None = None
+    matrix: np.ndarray | None = None
 
     @property
     def n_trained(self) -> int:
@@ -54,6 +60,18 @@ def uploaded(upload_id: str) -> Draft:
     return {"upload": upload_id, "name": name, "options": {}, "choices": asdict(Choices())}
 
 
+def draft_of(source: dict[str, Any]) -> Draft:
+    """A run's source, which an earlier release may have stored."""
+    return source | {"choices": upgraded(source["choices"])} if "choices" in source else source
+
+
+def ready(draft: Draft, shown: Preview) -> Draft | None:
+    """The source to train on, if the draft can be."""
+    if shown.error or shown.reading is None:
+        return None
+    return draft | {"rows": len(shown.reading.table), "columns": shown.n_trained, "label": shown.label or ""}
+
+
 def preview(draft: Draft) -> Preview:
     try:
         # Asking the workspace first keeps one person's cached table from another.
@@ -66,27 +84,33 @@ def preview(draft: Draft) -> Preview:
 
 
 @lru_cache(maxsize=8)
-def _read(origin: Path | str, options: str) -> tuple[Reading, dict[str, Guess]]:
+def _read(origin: Path | str, options: str) -> Reading:
     if isinstance(origin, Path):
-        reading = read_file(origin, most_cells=_PREVIEW_CELLS, **json.loads(options))
-    else:
-        reading = Reading(DATASETS[origin].load(), pd.DataFrame(), ReadOptions())
-    return reading, guess_roles(reading.table)
+        return read_file(origin, most_cells=_PREVIEW_CELLS, **json.loads(options))
+    return Reading(DATASETS[origin].load(), pd.DataFrame(), ReadOptions())
+
+
+@lru_cache(maxsize=8)
+def _guesses(origin: Path | str, options: str, without: tuple[str, ...]) -> dict[str, Guess]:
+    return guess_roles(_read(origin, options).table, Choices(without=without))
 
 
 @lru_cache(maxsize=8)
 def _prepared(origin: Path | str, options: str, choices: str) -> Preview:
-    try:
-        reading, guesses = _read(origin, options)
-    except InputError as error:
-        return Preview(error=str(error), sheets=sheet_names(Path(origin)))
     asked = json.loads(choices)
     try:
-        preparation = Preparation.fit(reading.table, Choices(**asked), guesses)
-        notices = (*reading.notices, *preparation.notices, *preparation.transform(reading.table).notices)
+        reading, guesses = _read(origin, options), _guesses(origin, options, tuple(asked.get("without", ())))
+    except InputError as error:
+        return Preview(error=str(error), sheets=sheet_names(Path(origin)))
+    try:
+        chosen = Choices(**asked)
+        preparation = Preparation.fit(reading.table, chosen, guesses)
+        prepared = preparation.transform(reading.table)
     except InputError as error:
         roles = {name: guess.role for name, guess in guesses.items()} | asked.get("roles", {})
         return Preview(
             reading, guesses, roles, asked.get("label"), reading.notices, str(error), reading.sheets
         )
-    return Preview(reading, guesses, preparation.roles, preparation.label, notices, sheets=reading.sheets)
+    notices = gathered(reading.notices, preparation.notices, prepared.notices)
+    found = (preparation.roles, preparation.label, notices, "", reading.sheets)
+    return Preview(reading, guesses, *found, chosen, preparation, prepared.matrix)

@@ -10,6 +10,8 @@ DIALOG = "data-dialog"
 SEARCH = "data-search"
 PAGE = "data-page"
 SCALING = "data-scaling"
+STEPS = "data-steps"
+BULK_TRANSFORM = "data-bulk-transform"
 
 
 def option(name: Any) -> dict[str, Any]:
@@ -18,7 +20,7 @@ def option(name: Any) -> dict[str, Any]:
 
 
 def column(setting: Any, position: Any) -> dict[str, Any]:
-    """The control for a column's "kind", "role", "log" or "weight"."""
+    """The control for a column's "kind", "role", "transform", "order", "missing" or "weight"."""
     return {"type": "data-column", "setting": setting, "position": position}
 
 

@@ -10,7 +10,8 @@ from topoviz.tables.typed import unique_names
 from topoviz.web.components import choice, field, notice
 from topoviz.web.ids import DATA
 from topoviz.web.pages.explore.data import edits, ids, table_dialog
-from topoviz.web.pages.explore.data.draft import Draft, Preview, bundled, preview, uploaded
+from topoviz.web.pages.explore.data.draft import Draft, Preview, bundled, preview, ready, uploaded
+from topoviz.web.pages.explore.data.note_list import note_list
 from topoviz.web.pages.explore.data.upload import drop_zone
 from topoviz.web.storage import current_workspace
 
@@ -88,7 +89,7 @@ def register(app: Dash) -> None:
         labels = _labels(shown)
         return (
             no_update if draft is before else draft,
-            _ready(draft, shown),
+            ready(draft, shown),
             failure + _summary(draft, shown),
             _sources(draft),
             no_update if source == _key(draft) else _key(draft),
@@ -100,12 +101,6 @@ def register(app: Dash) -> None:
 
 def _key(draft: Draft) -> str:
     return draft.get("upload") or draft["dataset"]
-
-
-def _ready(draft: Draft, shown: Preview) -> Draft | None:
-    if shown.error or shown.reading is None:
-        return None
-    return draft | {"rows": len(shown.reading.table), "columns": shown.n_trained, "label": shown.label or ""}
 
 
 def _sources(draft: Draft) -> list[dict[str, str]]:
@@ -142,7 +137,7 @@ def _summary(draft: Draft, shown: Preview) -> list[Any]:
     if shown.notices:
         notes = [
             html.Summary(f"{count(len(shown.notices), 'note')} on this table"),
-            html.Ul([html.Li(text) for text in shown.notices]),
+            note_list(shown.notices, "sidebar"),
         ]
         parts.append(html.Details(notes, open="upload" in draft, className="hint data-notes"))
     return parts

@@ -7,10 +7,11 @@ from dash import dcc, html
 
 from topoviz._util.wording import count
 from topoviz.figures.figure import number
-from topoviz.tables import ROLES
-from topoviz.web.components import segments
-from topoviz.web.pages.explore.data import ids
+from topoviz.tables import ROLES, TRANSFORMS
+from topoviz.web.components import choice, segments
+from topoviz.web.pages.explore.data import edits, ids
 from topoviz.web.pages.explore.data.draft import Draft, Preview
+from topoviz.web.pages.explore.data.histograms import before_and_after
 from topoviz.web.pages.explore.data.read_form import text_input
 
 PAGE_LENGTH = 25
@@ -27,7 +28,9 @@ def settings_of(draft: Draft, shown: Preview, column: pd.Series) -> dict[str, An
     return {
         "kind": "number" if column.dtype.kind in "iuf" else "text",
         "role": shown.roles[name],
-        "log": ["log"] if name in choices.get("log", []) else [],
+        "transform": edits.transform_of(draft, name),
+        "order": " < ".join(edits.order_of(draft, shown, name)),
+        "missing": choices.get("missing_codes", {}).get(name, []),
         "weight": choices.get("weights", {}).get(name, 1),
     }
 
@@ -44,7 +47,16 @@ def weight_from(text: str | None) -> float | str:
 def roles_table(draft: Draft, shown: Preview, table: pd.DataFrame, positions: list[int]) -> Any:
     if not positions:
         return html.P("No column has that in its name.", className="muted")
-    titles = ["Column", "Values", "Missing", "Read as", "Role", "Log", "Weight"]
+    titles = [
+        "Column",
+        "Values",
+        "Missing",
+        "Read as",
+        "Role",
+        "Transform or order",
+        "Before → after",
+        "Weight",
+    ]
     rows = [_row(draft, shown, table.iloc[:, position], position) for position in positions]
     return html.Table(
         [html.Thead(html.Tr([html.Th(t) for t in titles])), html.Tbody(rows)], className="table"
@@ -56,17 +68,40 @@ def _row(draft: Draft, shown: Preview, column: pd.Series, position: int) -> html
     numeric, gaps = values["kind"] == "number", int(column.isna().sum())
     reason = "the label" if name == shown.label else shown.guesses[name].reason
     kind = segments(ids.column("kind", position), {"number": "Number", "text": "Text"}, values["kind"])
-    log = dcc.Checklist([{"label": "log", "value": "log"}], values["log"], id=ids.column("log", position))
+    if numeric:
+        treatment = _transform_cells(shown, column, position, values["transform"])
+    else:
+        order = text_input(
+            ids.column("order", position), values["order"], "No order, or type: low < mid < high"
+        )
+        treatment = [html.Td(order, colSpan=2, className="if-trained order", title=values["order"] or None)]
+    missing: list[Any] = [f"{gaps:,}" if gaps else ""]
+    if codes := values["missing"]:
+        options = [{"label": f"{code:g}", "value": code} for code in codes]
+        missing.append(dcc.Checklist(options, codes, id=ids.column("missing", position), inline=True))
     cells = [
         html.Td([name, html.Span(reason, className="hint")], title=name),
         html.Td(_values(column), className="muted"),
-        html.Td(f"{gaps:,}" if gaps else "", className="number"),
+        html.Td(missing, className="number"),
         html.Td(kind if "upload" in draft else values["kind"].title()),
         html.Td(segments(ids.column("role", position), ROLES, values["role"])),
-        html.Td(log if numeric else None, className="if-trained"),
+        *treatment,
         html.Td(text_input(ids.column("weight", position), values["weight"], "1"), className="if-trained"),
     ]
     return html.Tr(cells, key=name, **{"data-column": position})  # type: ignore[arg-type]
+
+
+def _transform_cells(shown: Preview, column: pd.Series, position: int, kind: str) -> list[html.Td]:
+    name, preparation, after, titles = str(column.name), shown.preparation, None, TRANSFORMS
+    if preparation and shown.matrix is not None and name in preparation.numbers:
+        after = shown.matrix[:, preparation.numbers.index(name)]
+        if kind == "auto":
+            titles = titles | {"auto": "Arcsinh (auto)" if name in preparation.transforms else "None (auto)"}
+    histograms = before_and_after(column.to_numpy(float), after, not shown.choices.takes("wild-cells"))
+    return [
+        html.Td(choice(ids.column("transform", position), titles, kind), className="if-trained"),
+        html.Td(histograms, className="histograms"),
+    ]
 
 
 def _values(column: pd.Series) -> str:

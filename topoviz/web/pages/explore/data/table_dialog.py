@@ -5,10 +5,11 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from topoviz.tables import ROLES, SCALINGS
+from topoviz.tables import ROLES, SCALINGS, STEPS, TRANSFORMS
 from topoviz.web.components import choice, field, notice, panel
 from topoviz.web.pages.explore.data import edits, ids
 from topoviz.web.pages.explore.data.draft import Draft, preview
+from topoviz.web.pages.explore.data.note_list import button_id, clicked_position, note_at, note_list
 from topoviz.web.pages.explore.data.read_form import first_rows, options_from, read_controls
 from topoviz.web.pages.explore.data.roles_form import (
     PAGE_LENGTH,
@@ -29,6 +30,7 @@ def layout() -> html.Div:
         dcc.Input(id=ids.SEARCH, placeholder="Find columns", debounce=0.2, autoComplete="off"),
         html.Span("Set all found to", className="muted"),
         *(small(ROLES[role], ids.bulk(role)) for role in ("train", "show", "ignore")),
+        choice(ids.BULK_TRANSFORM, TRANSFORMS, None, placeholder="A transform…"),
         html.Div(
             [
                 html.Span(id="data-page-range", className="muted"),
@@ -44,6 +46,7 @@ def layout() -> html.Div:
             choice(ids.SCALING, SCALINGS, "standard"),
             "Without scaling, columns with large numbers decide the map.",
         ),
+        field("Done automatically", dcc.Checklist(STEPS, list(STEPS), id=ids.STEPS, inline=True)),
         html.Button("Done", id="data-done", className="button primary"),
     ]
     content = panel(
@@ -89,6 +92,7 @@ def _register_views(app: Dash) -> None:
         Output("data-rows", "children"),
         Output("data-tools", "hidden"),
         Output(ids.SCALING, "value"),
+        Output(ids.STEPS, "value"),
         Input(ids.DIALOG, "hidden"),
         Input(_SHOWN, "data"),
         State(ids.DRAFT, "data"),
@@ -104,6 +108,7 @@ def _register_views(app: Dash) -> None:
             rows,
             not shown.reading,
             draft["choices"].get("scaling", "standard"),
+            edits.steps_taken(draft),
         )
 
     @app.callback(
@@ -157,7 +162,7 @@ def _register_views(app: Dash) -> None:
             raise PreventUpdate
         shown = preview(draft)
         boxes = [notice(shown.error, "error")] if shown.error else []
-        boxes += [notice(html.Ul([html.Li(text) for text in shown.notices]))] if shown.notices else []
+        boxes += [notice(note_list(shown.notices, "dialog"))] if shown.notices else []
         return [
             draft["name"],
             html.Span(f" · {shown.extent}" if shown.reading else "", className="term"),
@@ -188,15 +193,9 @@ def _register_edits(app: Dash) -> None:
             value = weight_from(value) if setting == "weight" else value
             if value != settings_of(draft, shown, column)[setting]:
                 edited = edits.with_column(edited, str(column.name), setting, value)
-                redraw |= setting == "kind"
+                redraw |= setting != "weight"
         if edited is draft:
             raise PreventUpdate
-        # One role can move another: there is only one row name, and a constant can't be trained on.
-        drawn = {
-            c["id"]["position"]: c.get("value") for c in ctx.inputs_list[0] if c["id"]["setting"] == "role"
-        }
-        roles = list(preview(edited).roles.values())
-        redraw = redraw or any(roles[position] != role for position, role in drawn.items())
         return edited, redraws + 1 if redraw else no_update
 
     @app.callback(
@@ -213,8 +212,38 @@ def _register_edits(app: Dash) -> None:
         roles = {names[position]: ctx.triggered_id["role"] for position in matching(names, search)}
         return edits.with_roles(draft, roles), redraws + 1
 
-    @app.callback(outputs[0], Input(ids.SCALING, "value"), states[0], prevent_initial_call=True)
-    def change_scaling(scaling: str, draft: Draft) -> Draft:
-        if scaling == draft["choices"].get("scaling", "standard"):
+    @app.callback(
+        *outputs,
+        Output(ids.BULK_TRANSFORM, "value"),
+        Input(ids.BULK_TRANSFORM, "value"),
+        State(ids.SEARCH, "value"),
+        *states,
+        prevent_initial_call=True,
+    )
+    def transform_all_found(kind: str, search: str, draft: Draft, redraws: int) -> tuple[Draft, int, None]:
+        if not kind or (reading := preview(draft).reading) is None:
             raise PreventUpdate
-        return edits.with_choices(draft, scaling=scaling)
+        numbers = reading.table.select_dtypes("number").columns.tolist()
+        names = [numbers[position] for position in matching(numbers, search)]
+        return edits.with_transform(draft, kind, None if names == numbers else names), redraws + 1, None
+
+    @app.callback(
+        *outputs, Input(ids.SCALING, "value"), Input(ids.STEPS, "value"), *states, prevent_initial_call=True
+    )
+    def change_all(scaling: str, steps: list[str], draft: Draft, redraws: int) -> tuple[Draft, int]:
+        if (scaling, set(steps)) == (
+            draft["choices"].get("scaling", "standard"),
+            set(edits.steps_taken(draft)),
+        ):
+            raise PreventUpdate
+        return edits.with_steps(edits.with_choices(draft, scaling=scaling), steps), redraws + 1
+
+    @app.callback(
+        *outputs,
+        *(Input(button_id(place, ALL), "n_clicks") for place in ("dialog", "sidebar")),
+        *states,
+        prevent_initial_call=True,
+    )
+    def follow_note(_dialog: list[int], _sidebar: list[int], draft: Draft, redraws: int) -> tuple[Draft, int]:
+        position = clicked_position()
+        return edits.with_note(draft, note_at(preview(draft).notices, position)), redraws + 1
