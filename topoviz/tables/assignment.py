@@ -44,7 +44,7 @@ def assign_roles(table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess
     orders = {name: order for name in trained if (order := order_of(name, choices, guesses))}
     one_hot = [name for name in trained if guesses[name].one_hot]
     text = dict.fromkeys(table.columns[~is_numeric(table)])
-    notices = _left_out(table, roles, choices, guesses, text)
+    notices = _left_out(table, roles, label, choices, guesses, text)
     notices += _order_notes({name: order for name, order in orders.items() if name not in choices.orders})
     if one_hot:
         said = f"One-hot columns weigh as one category, not as a column each: {listed(one_hot)}."
@@ -66,6 +66,7 @@ def order_of(name: str, choices: Choices, guesses: dict[str, Guess]) -> dict[str
 def _left_out(
     table: pd.DataFrame,
     roles: dict[str, str],
+    label: str | None,
     choices: Choices,
     guesses: dict[str, Guess],
     text: dict[str, None],
@@ -73,7 +74,7 @@ def _left_out(
     by_reason = defaultdict(list)
     for name, role in roles.items():
         if role != "train" and name not in choices.roles and name != choices.label:
-            by_reason[guesses[name].reason].append(name)
+            by_reason["the label" if name == label else guesses[name].reason].append(name)
     notices: list[str] = []
     for reason, names in by_reason.items():
         said = f"Not trained on ({reason}): {listed(names)}."

@@ -14,11 +14,11 @@ from topoviz.tables.transforms import TRANSFORMS
 
 ROLES = {"train": "Train", "show": "Show only", "name": "Row name", "ignore": "Ignore"}
 STEPS = {
-    "wild-cells": "Scale without wild cells",
-    "skew": "Transform skewed amounts",
-    "answers": "Train on answers in words",
-    "one-hot": "Join one-hot columns",
-    "bookkeeping": "Spot counters and codes",
+    "wild-cells": "Wild cells",
+    "skew": "Skewed amounts",
+    "answers": "Answers in words",
+    "one-hot": "One-hot columns",
+    "bookkeeping": "Counters and codes",
 }
 _Transform = Annotated[str, one_of(TRANSFORMS)]
 

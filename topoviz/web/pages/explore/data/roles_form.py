@@ -77,7 +77,7 @@ def _row(draft: Draft, shown: Preview, column: pd.Series, position: int) -> html
         treatment = [html.Td(order, colSpan=2, className="if-trained order", title=values["order"] or None)]
     missing: list[Any] = [f"{gaps:,}" if gaps else ""]
     if codes := values["missing"]:
-        options = [{"label": f"{code:g}", "value": code} for code in codes]
+        options = [{"label": f"every {code:g}", "value": code} for code in codes]
         missing.append(dcc.Checklist(options, codes, id=ids.column("missing", position), inline=True))
     cells = [
         html.Td([name, html.Span(reason, className="hint")], title=name),
@@ -99,7 +99,7 @@ def _transform_cells(shown: Preview, column: pd.Series, position: int, kind: str
             titles = titles | {"auto": "Arcsinh (auto)" if name in preparation.transforms else "None (auto)"}
     histograms = before_and_after(column.to_numpy(float), after, not shown.choices.takes("wild-cells"))
     return [
-        html.Td(choice(ids.column("transform", position), titles, kind), className="if-trained"),
+        html.Td(choice(ids.column("transform", position), titles, kind, maxHeight=260), className="if-trained"),
         html.Td(histograms, className="histograms"),
     ]
 

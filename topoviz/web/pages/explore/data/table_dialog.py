@@ -30,7 +30,7 @@ def layout() -> html.Div:
         dcc.Input(id=ids.SEARCH, placeholder="Find columns", debounce=0.2, autoComplete="off"),
         html.Span("Set all found to", className="muted"),
         *(small(ROLES[role], ids.bulk(role)) for role in ("train", "show", "ignore")),
-        choice(ids.BULK_TRANSFORM, TRANSFORMS, None, placeholder="A transform…"),
+        choice(ids.BULK_TRANSFORM, TRANSFORMS, None, placeholder="Transform", maxHeight=260),
         html.Div(
             [
                 html.Span(id="data-page-range", className="muted"),
@@ -46,7 +46,7 @@ def layout() -> html.Div:
             choice(ids.SCALING, SCALINGS, "standard"),
             "Without scaling, columns with large numbers decide the map.",
         ),
-        field("Done automatically", dcc.Checklist(STEPS, list(STEPS), id=ids.STEPS, inline=True)),
+        field("Handled automatically", dcc.Checklist(STEPS, list(STEPS), id=ids.STEPS, inline=True)),
         html.Button("Done", id="data-done", className="button primary"),
     ]
     content = panel(
