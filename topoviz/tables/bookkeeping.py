@@ -9,19 +9,25 @@ IDENTIFIER = "looks like an identifier"
 COUNTER = "looks like a counter or a clock"
 UNIX_TIME = "looks like Unix time"
 CODE = "looks like a code"
+DATES = "dates or times"
 PLATFORM = "the survey platform's own"
 
 _FEWEST_ROWS = 12
 # All of these match a name's words, in lower case and joined by spaces. A name only lowers the bar.
 _ROW_NAMES = re.compile(r"row ?names?|unnamed \d+")
-_NUMBER_NAME = re.compile(r"(.* )?(no|nr|num|number|ref|serial|seq)|.*(id|no|nr|key)|(id|no|nr)( .*)?")
+_NUMBER_NAME = re.compile(
+    r"(.* )?(no|nr|num|number|ref|serial|seq)|.*(id|no|nr|num|key|code)|(id|no|nr)( .*)?"
+)
 _TIME_NAME = re.compile(r"(.* )?(t|ts|\w*time\w*|clock|elapsed|secs?|seconds|ms|tick|frame|step|zeit)( .*)?")
 _UNIT_NAME = re.compile(
-    r"(resp(ondent)?|participant|person|subj(ect)?|patient|user|customer|client|member|household|family|child|"
-    r"student|teacher|animal|store|shop|branch|site|cent(er|re)|clinic|hospital|school|firm|company|dept|"
-    r"department|region|state|county|country|district|batch|block|plot|plate|litter|rep|replicate|rater|"
-    r"interviewer)( ?(no|nr|num|number))?"
+    r"(respondent|participant|subj(ect)?|patient|user|customer|client|store|shop|site|cent(er|re)|clinic|"
+    r"hospital|firm|company|dept|department|region|sector|state|county|country|district|batch|plot|plate|"
+    r"replicate|rater|interviewer)( ?(no|nr|num|number))?"
 )
+_UNIT_OR_AMOUNT_NAME = re.compile(
+    r"person|member|household|family|child|animal|branch|school|block|litter|rep"
+)
+_CALENDAR = {"month": 12, "quarter": 4, "week": 53, "day": 366, "weekday": 7, "hour": 24, "year": 99}
 # The fields that Qualtrics, SurveyMonkey, LimeSurvey, SoSci Survey, Kobo and Prolific add to an export.
 _PLATFORM_ONLY = re.compile(
     r"response ?id|duration in seconds|location (latitude|longitude)|recorded date|distribution channel|"
@@ -65,15 +71,27 @@ def bookkeeping_reason(words: str, column: np.ndarray, whole: bool, has_company:
         return COUNTER
     if not whole or values.min() < 0:
         return None
-    if _UNIT_NAME.fullmatch(words):
-        return CODE
     if _counts_within_blocks(values, steps):
         return COUNTER
     ordered = np.sort(values)
     gaps = np.diff(ordered)
-    if _numbers_blocks(values, steps) or _are_serial(ordered, gaps, bool(_NUMBER_NAME.fullmatch(words))):
+    named, n_levels = bool(_NUMBER_NAME.fullmatch(words)), 1 + np.count_nonzero(gaps)
+    if _numbers_blocks(values, steps) or _are_serial(ordered, gaps, named):
         return IDENTIFIER
+    if n_levels < 3:
+        return None
+    if ordered[-1] <= _CALENDAR.get(words, -1) or _are_years(ordered, "year" in words):
+        return DATES
+    # The rows of one school stand together; years of schooling don't.
+    in_runs = int(np.count_nonzero(steps)) < min(2 * int(n_levels), len(steps) / 2)
+    may_be_unit = (named and n_levels >= 8) or _UNIT_OR_AMOUNT_NAME.fullmatch(words)
+    if _UNIT_NAME.fullmatch(words) or (in_runs and may_be_unit):
+        return CODE
     return CODE if _are_codes(ordered, gaps) else None
+
+
+def _are_years(ordered: np.ndarray, named: bool) -> bool:
+    return bool(ordered[0] >= (1500 if named else 1900) and ordered[-1] <= 2040 and (ordered % 5).any())
 
 
 def _are_unix_times(values: np.ndarray) -> bool:
@@ -113,10 +131,14 @@ def _counts_within_blocks(values: np.ndarray, steps: np.ndarray) -> bool:
 
 def _numbers_blocks(values: np.ndarray, steps: np.ndarray) -> bool:
     """1, 1, 1, 2, 2, 2, 3: the subject of repeated measurements, with about as many rows for each."""
-    if values[0] > 1 or steps.min() < 0 or np.count_nonzero(steps) < 7 or np.median(steps[steps > 0]) != 1:
+    if steps.min() < 0 or np.count_nonzero(steps) < 7:
+        return False
+    from_one = values[0] <= 1 and np.median(steps[steps > 0]) == 1
+    long = values[0] > 2100 and values[-1] < 10 * values[0] and (values % 5).any()
+    if not (from_one or long):
         return False
     sizes = np.diff(np.flatnonzero(np.r_[1, steps, 1]))
-    return bool(sizes.std() < 0.35 * sizes.mean())
+    return bool(sizes.std() < 0.35 * sizes.mean() and (from_one or sizes.mean() >= 2))
 
 
 def _are_serial(ordered: np.ndarray, gaps: np.ndarray, named: bool) -> bool:

@@ -53,7 +53,7 @@ _MEASUREMENT = Guess("train", "numbers")
 CATEGORY = Guess("show", "categories")
 _CLASS = Guess("show", "looks like a class label")
 _IDS = Guess("ignore", bookkeeping.IDENTIFIER)
-_DATES = Guess("show", "dates or times")
+_DATES = Guess("show", bookkeeping.DATES)
 EMPTY = Guess("ignore", "empty")
 _CONSTANT = Guess("ignore", "the same in every row")
 _NAMES = Guess("show", "mostly different")
@@ -88,6 +88,9 @@ def guess_roles(table: pd.DataFrame, choices: Choices | None = None) -> dict[str
     if takes("answers"):
         guesses |= _guess_answers(guesses, levels, table.attrs.get("orders", {}))
     guesses |= _guess_without_measurements(guesses, levels if takes("answers") else {})
+    if takes("bookkeeping") and all(guess.role != "train" for guess in guesses.values()):
+        # If they are all that there is, they are the data: the points of a grid, say.
+        return guess_roles(table, (choices or Choices()).changed({"without": ["bookkeeping"]}))
     naming = [name for kind in (_NAMES, _IDS) for name, guess in guesses.items() if guess is kind]
     if naming and _DECLARED["name"] not in declared.values():
         # Words name a row better than a serial number does.
@@ -216,7 +219,7 @@ def _guess_numbers(table: pd.DataFrame, names: list[str], by_values: bool) -> di
     # A table keeps a few columns for its books. Many of one kind are its data: ranks, or rising series.
     n_measured, n_found = sum(guess is _MEASUREMENT for guess in guesses.values()), Counter(reasons.values())
     for name, reason in reasons.items():
-        if reason and (n_found[reason] <= 2 or n_found[reason] <= min(n_measured / 2, 10)):
+        if reason and (n_found[reason] <= 2 or n_found[reason] <= min(n_measured / 2, 5)):
             guesses[name] = _IDS if reason == bookkeeping.IDENTIFIER else Guess("show", reason)
     return guesses
 

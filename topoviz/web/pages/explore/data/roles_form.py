@@ -99,7 +99,9 @@ def _transform_cells(shown: Preview, column: pd.Series, position: int, kind: str
             titles = titles | {"auto": "Arcsinh (auto)" if name in preparation.transforms else "None (auto)"}
     histograms = before_and_after(column.to_numpy(float), after, not shown.choices.takes("wild-cells"))
     return [
-        html.Td(choice(ids.column("transform", position), titles, kind, maxHeight=260), className="if-trained"),
+        html.Td(
+            choice(ids.column("transform", position), titles, kind, maxHeight=260), className="if-trained"
+        ),
         html.Td(histograms, className="histograms"),
     ]
 
