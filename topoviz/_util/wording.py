@@ -17,6 +17,7 @@ def quoted(text: str, longest: int = 60) -> str:
     return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
 
 
-def listed(names: Sequence[str], most: int = 3) -> str:
-    shown = ", ".join(quoted(name) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+def listed(names: Sequence[str], most: int = 3, total: int | None = None) -> str:
+    """`total` is their number, if `names` holds only the first of them."""
+    shown, more = ", ".join(quoted(name) for name in names[:most]), (total or len(names)) - most
+    return shown if more <= 0 else f"{shown} and {more:,} more"

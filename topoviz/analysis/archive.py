@@ -3,7 +3,6 @@
 import json
 import math
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,19 +18,6 @@ from topoviz.errors import InputError
 FORMAT = "topoviz"
 VERSION = 2
 _MANIFEST = "manifest.json"
-# All that a changed or cut-off file makes the readers, or the code that takes their output, raise.
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:
@@ -76,9 +62,10 @@ def reading_archive(path: Path, name: str) -> Iterator[tuple[dict[str, Any], dic
 
 @contextmanager
 def _blaming(name: str) -> Iterator[None]:
+    """Damaged bytes can make zipfile, NumPy's header parser and the code after them raise anything."""
     try:
         yield
-    except _DAMAGE as error:
+    except Exception as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         cause = "it is cut short" if cause == "File is not a zip file" else cause
         raise InputError(f"{quoted(name)} is damaged and can't be opened: {cause}.") from error

@@ -18,6 +18,7 @@ from topoviz.density.finder import ModeFinder
 from topoviz.tables import Preparation, ReadOptions
 from topoviz.tables.choices import upgraded
 from topoviz.tables.preparation import from_version_1
+from topoviz.tables.reading.options import VERSION_1_OPTIONS
 from topoviz.training.history import History
 
 
@@ -127,6 +128,7 @@ def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
         **stored,
         "settings": stored["settings"] | {"choices": upgraded(stored["settings"]["choices"])},
         "preparation": from_version_1(stored["preparation"]),
+        "read_options": VERSION_1_OPTIONS | stored["read_options"],
         "stop_reason": reason,
         "training_notes": [f"{note}." for note in notes],
     }

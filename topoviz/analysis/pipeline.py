@@ -1,5 +1,6 @@
 """From a table to its analysis."""
 
+import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
@@ -86,6 +87,13 @@ def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any
         for name, kind in options.get("kinds", {}).items()
         if preparation.roles.get(name) == "train"
     }
-    lasting = {"missing": options.get("missing"), "transpose": options.get("transpose"), "kinds": kinds}
-    lasting["usual_decimal"] = options.get("decimal")
-    return {name: value for name, value in lasting.items() if value}
+    # A few new rows may hold only the levels that look like numbers, such as "3+" or ">50K".
+    for name, levels in (preparation.levels | preparation.orders).items():
+        if options and any(re.search(r"\d", level) and re.search(r"[^-\d.]", level) for level in levels):
+            kinds[name] = "text"
+    lasting = {name: options.get(name) for name in ("missing", "transpose", "bounds", "keep_totals")}
+    lasting |= {"kinds": kinds, "usual_decimal": options.get("decimal")}
+    lasting = {name: value for name, value in lasting.items() if value}
+    if options.get("multipliers") is not None:  # an empty list rules them out
+        lasting["multipliers"] = list(options["multipliers"])
+    return lasting if options.get("compensate", True) else lasting | {"compensate": False}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from topoviz.tables.reading.doubtful import EXACT_INTEGERS
+from topoviz.tables.reading.numbers import EXACT_INTEGERS
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """One small table, saved in each of the ways that people save tables."""
 
 import bz2
+import csv
 import gzip
 import io
 import lzma
@@ -12,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from topoviz import read_table
+from topoviz.errors import InputError
 
 CLEAN = """\
 town,rain,cost,kind
@@ -52,7 +54,11 @@ QUIET = {
     "utf-8 with a mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
-    "windows-1252": GERMAN.encode("cp1252"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "zeros at the end": CLEAN + "\0" * 4096,
+    "zeros after the last cell": CLEAN.rstrip() + "\0\0",
+    "zeros after utf-16": CLEAN.encode("utf-16") + b"\0\0",
+    "DOS's end of file": CLEAN + "\x1a",
     "split accents": CLEAN.replace("è", "e\u0300"),
     "typographic minus": CLEAN.replace("-", "−"),
     "negatives in brackets": CLEAN.replace("-3.25", "(3.25)"),
@@ -104,6 +110,42 @@ def test_forms_that_need_no_remark(read, form):
     reading = read(QUIET[form])
     assert_frame_equal(reading.table, EXPECTED)
     assert reading.notices == ()
+
+
+def test_western_text_is_read_and_its_words_are_shown(read):
+    reading = read(GERMAN.encode("cp1252"))
+    assert_frame_equal(reading.table, EXPECTED)
+    assert "isn't Unicode" in reading.notices[0]
+    assert "“Gabès”, “Zürich”" in reading.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("длина", "cp1251"), ("长度", "gbk"), ("Łódź", "iso-8859-2"), ("長さ、幅", "cp932")],
+)
+def test_another_code_page_is_named_as_the_cause_and_one_option_settles_it(read, word, encoding):
+    content = f"{word},b\n1,2\n3,5\n".encode(encoding)
+    try:
+        said = read(content).notices[0]
+        assert word.encode(encoding).decode("cp1252") in said
+    except InputError as error:  # it has bytes that Windows-1252 lacks
+        said = str(error)
+    assert "isn't Unicode" in said
+    settled = read(content, encoding=encoding)
+    assert (settled.table.columns[0], settled.notices) == (word, ())
+
+
+@pytest.mark.parametrize("letter", "−é°µÃ€д长😀")
+def test_one_letter_in_valid_utf_8_is_read_as_such(read, letter):
+    rows = "".join(f"P{row},{row}.5\n" for row in range(40))
+    assert read(f"id,x\n{rows}Q{letter},1\n").table["id"].iloc[-1] == f"Q{letter}"
+
+
+def test_a_very_long_cell_is_read_and_the_csv_module_is_left_alone(read):
+    table = read(f'a,b,"c{chr(10) * 300}d"\n1,2,"{"x" * 200_000}"\n3,4,y\n5,7,z\n').table
+    assert table.columns.tolist() == ["a", "b", "c d"]
+    assert len(table["c d"][0]) == 200_000
+    assert csv.field_size_limit() == 131_072
 
 
 @pytest.mark.parametrize("form", WITH_A_NOTICE)
@@ -191,6 +233,8 @@ def test_som_pak(read):
     assert table.columns.tolist() == ["long", "wide", "label"]
     np.testing.assert_array_equal(table[["long", "wide"]], [[1.5, 2], [3, np.nan], [5, 6]])
     assert table["label"].fillna("").tolist() == ["big one", "", "7"]
+    unnamed = read("2\n1.5 2 a\n3.1 4 b\n5.2 7 a\n").table
+    assert unnamed.select_dtypes("number").columns.tolist() == ["column 1", "column 2"]
     assert read("2\n1 2\n3 4\n5 7\n").table.to_numpy().tolist() == [[1, 2], [3, 4], [5, 7]]
 
 
@@ -199,5 +243,6 @@ def test_lrn(read):
     table = read(lrn).table
     assert table.select_dtypes("number").sum().to_dict() == {"C1": 2, "C2": 12}
     assert table["Key"].tolist() == ["1", "2", "3"]
+    assert table.attrs["roles"] == {"Key": "name", "Cls": "label"}
     with pytest.raises(ValueError, match="declares 9 rows but holds 3"):
         read(lrn.replace("% 3", "% 9"))

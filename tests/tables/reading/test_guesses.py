@@ -124,7 +124,7 @@ def test_mixed_units_are_not_compared(read):
 
 
 def test_a_column_with_many_words_is_text_until_overruled(read):
-    content = "dose,x\n" + "".join(f"{dose},1\n" for dose in ["1", "2", "<1", "3", ">9", "4", "n.q."])
+    content = "dose,x\n" + "".join(f"{dose},1\n" for dose in ["1", "2", "low", "3", "high", "4", "n.q."])
     assert "kept as text" in read(content).notices[0]
     overruled = read(content, kinds={"dose": "number", "x": "text"}).table
     assert overruled["dose"].sum() == 10

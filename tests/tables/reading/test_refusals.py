@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import pickle
 
 import openpyxl
 import pandas as pd
@@ -45,7 +46,13 @@ BROKEN = {
     "a pdf": ("%PDF-1.7\n1 0 obj\n", "a PDF"),
     "a web page": ("<!DOCTYPE html>\n<html></html>", "a web page"),
     "json": ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
-    "utf-16 without a mark": (TABLE.encode("utf-16-le"), "UTF-16"),
+    "sas": (b"\0" * 12 + b"\xc2\xea\x81\x60" + b"\0" * 99, "SAS data set"),
+    "rds": (gzip.compress(b"X\n\0\0\0\3\0\4"), "R data file"),
+    "hdf5": (b"\x89HDF\r\n\x1a\n" + b"\0" * 99, "HDF5"),
+    "a pickle": (pickle.dumps(pd.DataFrame({"a": [1]})), "pickle"),
+    "sqlite": (b"SQLite format 3\0" + b"\0" * 99, "SQLite"),
+    "a packed parquet": (gzip.compress(pd.DataFrame({"a": [1]}).to_parquet()), "Parquet format. Unpack"),
+    "only zeros": (b"\0" * 99, "isn't|empty"),
     "half a gzip": (gzip.compress(TABLE.encode())[:-12], "cut short"),
     "half a workbook": (workbook()[:2000], "cut short"),
     "half a parquet": (pd.DataFrame({"a": [1, 2]}).to_parquet()[:-20], "cut short"),
@@ -69,10 +76,13 @@ def test_an_absent_file(tmp_path):
     ("options", "cause"),
     [
         ({"delimiter": "ab"}, "delimiter"),
+        ({"delimiter": '"'}, "delimiter"),
+        ({"delimiter": 5}, "delimiter"),
+        ({"bounds": "zero"}, "bounds must be"),
         ({"decimal": ";"}, "decimal mark"),
         ({"encoding": "klingon"}, "klingon"),
         ({"encoding": "utf-16"}, "encoding"),
-        ({"skip_rows": -1}, "skip rows"),
+        ({"skip_rows": -1}, "skip_rows"),
         ({"skip_rows": 99}, "Nothing is left"),
         ({"footer_rows": 99}, "no rows"),
         ({"kinds": {"z": "text"}}, "no column “z”"),

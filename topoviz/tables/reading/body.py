@@ -7,17 +7,15 @@ import numpy as np
 from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
 from topoviz.tables.reading.grid import Grid
-from topoviz.tables.reading.numbers import bare_rows, matches
+from topoviz.tables.reading.numbers import bare_rows
 from topoviz.tables.reading.options import WHITESPACE, ReadOptions
+from topoviz.tables.reading.totals import TOTALS, adds_up, is_about_the_sum, leave_out_subtotals, summarises
 
 NO_ROWS = "The file has no rows of data. It holds only column names."
 _LAST_ROWS = 100
 _COLUMNS_LOOKED_AT = 200
-_TOTALS = (
-    r"(grand |sub-?)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計)"
-)
 _SUMMARY = re.compile(
-    rf"(?i)({_TOTALS}( général| general| result)?|gesamtergebnis|mean|average|median|moyenne|mittelwert|"
+    rf"(?i)({TOTALS}( général| general| result)?|gesamtergebnis|mean|average|median|moyenne|mittelwert|"
     r"sd|std|st\.? ?dev|min|max|minimum|maximum|count|overall|all)\W*"
 )
 _CREDIT = re.compile(r"(?i)\W*(data )?(sources?|notes?|quelle|fuente|fonte|bron) ?:")
@@ -48,7 +46,7 @@ def keep_data_rows(grid: Grid, names: list[str], options: ReadOptions) -> tuple[
         first = next(filter(str.strip, grid.rows([rows[-n_footer]], len(names))[0]))
         notices.append(f"Left out {count(n_footer, 'row')} below the table, starting {quoted(first)}.")
     grid.keep(rows[: len(rows) - n_footer])
-    return n_footer, notices + _check_lengths(grid, options) + _totals_within(grid)
+    return n_footer, notices + _check_lengths(grid, options) + leave_out_subtotals(grid, options.keep_totals)
 
 
 class _Bottom:
@@ -64,8 +62,8 @@ class _Bottom:
         self.texts = [[cell.strip() for cell in row if cell.strip()] or [""] for row in cells]
         filled = np.array([len(text) for text in self.texts])
         self.sparse = filled <= filled.max() / 2
-        self.misfit = np.isin(last, list(grid.misfits))
-        self.others_misfit = len(grid.misfits) > (self.misfit & self.sparse).sum()
+        self.ragged = np.isin(last, list(grid.ragged))
+        self.others_ragged = len(grid.ragged) > (self.ragged & self.sparse).sum()
         # An empty row sets notes apart, unless the data is strewn with them.
         gaps = np.flatnonzero(np.diff(last) > 1)
         self.set_apart = np.arange(len(last)) > (gaps[0] if 0 < len(gaps) < 5 else len(last))
@@ -74,11 +72,11 @@ class _Bottom:
         label, values = self.texts[row][0], self.values[: row + 1]
         if label.startswith("__") and not self.texts[0][0].startswith("__"):  # HTSeq's reads that fit no gene
             return True
-        labelled = bool(re.search(rf"(?i)\b{_TOTALS}\b", label))
-        if not self.unseen and _adds_up(values, 1 if labelled else 2):
+        labelled = bool(re.search(rf"(?i)\b{TOTALS}\b", label))
+        if not self.unseen and adds_up(values, 1 if labelled else 2):
             return True
         nameless = not self.words[row].any() and self.words[:row].any(axis=1).all()
-        if self.unseen and (labelled or nameless) and _is_about_the_sum(values, self.unseen + row):
+        if self.unseen and (labelled or nameless) and is_about_the_sum(values, self.unseen + row):
             return True
         # "Average" may be a grade and "Max" a person; then they have company, or other figures.
         alone = self.words[row].sum() == 1 and all(label not in text for text in self.texts[:row])
@@ -86,7 +84,7 @@ class _Bottom:
             return False
         if self.unseen:
             return label.lower() != "max" or bool(_SUMMARY.fullmatch(self.texts[row - 1][0]))
-        return labelled or _summarises(values)
+        return labelled or summarises(values)
 
     def is_note(self, row: int) -> bool:
         label, words, sparse = self.texts[row][0], self.words[row], self.sparse[row]
@@ -94,14 +92,14 @@ class _Bottom:
             return True
         misplaced = words[0] and self.numeric[0]
         if self.set_apart[row] and (
-            misplaced or label.endswith(":") or (self.misfit[row] and words[0] and words[self.numeric].any())
+            misplaced or label.endswith(":") or (self.ragged[row] and words[0] and words[self.numeric].any())
         ):
             return True
         if np.isfinite(self.values[row]).any() or not words.any():
             return False
         if _NOTE.match(label):
-            return bool(sparse or self.misfit[row])
-        cut_short = self.misfit[row] and not self.others_misfit
+            return bool(sparse or self.ragged[row])
+        cut_short = self.ragged[row] and not self.others_ragged
         return bool(
             sparse and (misplaced or cut_short or (self.set_apart[row] and self.sparse[self.set_apart].all()))
         )
@@ -113,33 +111,6 @@ def _count_footer(grid: Grid, rows: np.ndarray) -> int:
     while row > 1 and (bottom.is_summary(row) or bottom.is_note(row)):
         row -= 1
     return last - row
-
-
-def _adds_up(values: np.ndarray, least_columns: int) -> bool:
-    """Whether the last row is the sum of those above, too often for chance."""
-    sums, given = np.nansum(values[:-1], axis=0), ~np.isnan(values[-1])
-    telling = (values[-1] != 0) & (np.count_nonzero(np.nan_to_num(values[:-1]), axis=0) > 3)
-    agree = np.isclose(values[-1], sums, rtol=1e-3, atol=0) & telling
-    return bool(agree.sum() >= least_columns and agree.sum() > 0.7 * given.sum())
-
-
-def _is_about_the_sum(values: np.ndarray, n_rows: int) -> bool:
-    """The same for a long table, judged by its last rows."""
-    given = ~np.isnan(values[-1])
-    expected = np.abs(np.nan_to_num(values[:-1, given]).mean(axis=0)) * n_rows
-    return bool((np.abs(values[-1, given]) > expected / 4).sum() > given.sum() / 2)
-
-
-def _summarises(values: np.ndarray) -> bool:
-    """Whether the last row is a statistic of those above, which may end in other statistics."""
-    given = ~np.isnan(values[-1]) & (np.isfinite(values[:-1]).sum(axis=0) > 1)
-    for n_rows in range(len(values) - 1, max(1, len(values) - 7), -1):
-        columns = [column[np.isfinite(column)] for column in values[:n_rows, given].T]
-        for statistic in (np.sum, np.mean, np.median, np.min, np.max, len, lambda x: np.std(x, ddof=1)):
-            found = [statistic(column) if len(column) > 1 else np.nan for column in columns]
-            if given.any() and np.isclose(values[-1, given], found, rtol=0.01, atol=0.006).all():
-                return True
-    return False
 
 
 def _check_one_table(grid: Grid, rows: np.ndarray, end: int) -> None:
@@ -158,7 +129,7 @@ def _check_one_table(grid: Grid, rows: np.ndarray, end: int) -> None:
 
 def _check_lengths(grid: Grid, options: ReadOptions) -> list[str]:
     width, notices = len(grid.columns), []
-    for line, length in grid.misfits.values():
+    for line, length in grid.ragged.values():
         if length > width or options.delimiter == WHITESPACE:
             cause = (
                 "Between spaces, a gap needs a mark such as NA, and text with spaces needs quotes."
@@ -169,19 +140,12 @@ def _check_lengths(grid: Grid, options: ReadOptions) -> list[str]:
                 f"Line {line:,} has {count(length, 'value')}, but the table has {count(width, 'column')}. "
                 + cause
             )
-    if grid.misfits:
-        first = next(iter(grid.misfits.values())).line
+    if grid.ragged:
+        first = next(iter(grid.ragged.values())).line
         notices.append(
-            f"{count(len(grid.misfits), 'row')} ended early (the first on line {first:,}); "
+            f"{count(len(grid.ragged), 'row')} ended early (the first on line {first:,}); "
             "the cells at the end count as missing."
         )
     if grid.squeezed:
         notices.append(f"Doubled delimiters count as one in {count(grid.squeezed, 'row')}.")
     return notices
-
-
-def _totals_within(grid: Grid) -> list[str]:
-    first_cells = grid.columns[0].slice(0, 100_000).combine_chunks()
-    if totals := int(matches(first_cells, rf"(?i)^\s*{_TOTALS}\W*$").sum()):
-        return [f"Kept as data, though labelled as a total: {count(totals, 'row')} inside the table."]
-    return []

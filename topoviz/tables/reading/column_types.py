@@ -1,15 +1,24 @@
 """Columns of text become a typed table. Plain numbers, the usual case, are read many columns at a time."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topoviz.tables.reading.doubtful import EXACT_INTEGERS, Findings, are_codes, type_doubtful
+from topoviz.tables.reading.bounds import substitute_bounds
 from topoviz.tables.reading.grid import flatten
-from topoviz.tables.reading.numbers import MISSING_NUMBER, Spelled, likely_codes, mask, plain_numbers
+from topoviz.tables.reading.mixed_columns import Findings, are_codes, type_mixed
+from topoviz.tables.reading.numbers import (
+    EXACT_INTEGERS,
+    MISSING_NUMBER,
+    Spelled,
+    likely_codes,
+    mask,
+    plain_numbers,
+)
 from topoviz.tables.reading.options import ReadOptions
 
 _BAND_CELLS = 500_000
@@ -19,8 +28,8 @@ _SPELLING_KEPT_CELLS, _SPELLING_KEPT_COLUMNS = 2_000_000, 5_000
 
 def type_columns(
     columns: list[pa.ChunkedArray], names: list[str], options: ReadOptions
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The typed table, the cells as written, and notices."""
+) -> tuple[pd.DataFrame, pd.DataFrame, ReadOptions, list[str]]:
+    """The typed table, the cells as written, the options with the guesses filled in, and notices."""
     n_rows = len(columns[0])
     found = Findings(names, np.empty((len(columns), n_rows)))
     step = max(1, _BAND_CELLS // n_rows)
@@ -29,12 +38,16 @@ def type_columns(
         whole = np.concatenate(
             list(pool.map(lambda at: _type_band(columns[at : at + step], at, found, options), starts))
         )
+    rule, notices = substitute_bounds(found.values, found.bounds, names, options.bounds)
+    whole[list(found.bounds)] = _are_whole(found.values[list(found.bounds)])
+    multipliers = options.multipliers or tuple(names[column] for column in sorted(found.multiplied))
+    options = replace(options, bounds=rule, multipliers=multipliers)
     keep_all = n_rows * len(columns) <= _SPELLING_KEPT_CELLS and len(columns) <= _SPELLING_KEPT_COLUMNS
     spelled = range(len(columns)) if keep_all else sorted({*found.text, *found.respelled})
     written = _text_frame({names[column]: columns[column] for column in spelled}, n_rows)
     columns.clear()  # the text is the larger part by far, and goes before the numbers are copied
     pa.default_memory_pool().release_unused()
-    return _assemble(found, whole), written, found.notices()
+    return _assemble(found, whole), written, options, [*found.notices(), *notices]
 
 
 def _text_frame(columns: dict[str, pa.Array], n_rows: int) -> pd.DataFrame:
@@ -64,18 +77,18 @@ def _type_band(
     plain, odd = plain_numbers(cells, decimal, [*MISSING_NUMBER, *options.missing])
     values[:] = plain.reshape(values.shape)
     gaps = np.isnan(values)
-    doubtful = odd.reshape(values.shape).any(axis=1) | gaps.all(axis=1)
+    mixed = odd.reshape(values.shape).any(axis=1) | gaps.all(axis=1)
     if ((values == np.rint(values)) | gaps).all(axis=1).any():
-        doubtful |= are_codes(cells, values).any(axis=1)
+        mixed |= are_codes(cells, values).any(axis=1)
     if gaps.any():
         marked = gaps & mask(pc.not_equal(cells, "")).reshape(values.shape)
         found.respelled.update((start + np.flatnonzero(marked.any(axis=1))).tolist())
 
-    doubtful |= [name in options.kinds for name in found.names[start : start + len(columns)]]
-    if doubtful.any():
-        chosen = np.repeat(doubtful, n_rows)
-        positions = (start + np.flatnonzero(doubtful)).tolist()
-        type_doubtful(cells.filter(chosen), odd[chosen], positions, found, options)
+    mixed |= [name in options.kinds for name in found.names[start : start + len(columns)]]
+    if mixed.any():
+        chosen = np.repeat(mixed, n_rows)
+        positions = (start + np.flatnonzero(mixed)).tolist()
+        type_mixed(cells.filter(chosen), odd[chosen], positions, found, options)
     if options.missing:
         codes = Spelled.of(pa.array(options.missing)).values(decimal)
         coded = np.isin(values, codes)
@@ -90,4 +103,8 @@ def _type_band(
             found.shared_remarks[remark].append(start + offset)
     if decimal == ",":
         found.respelled.update(range(start, start + len(columns)))
+    return _are_whole(values)
+
+
+def _are_whole(values: np.ndarray) -> np.ndarray:
     return ((values == np.rint(values)) & (np.abs(values) < EXACT_INTEGERS)).all(axis=1)

@@ -19,7 +19,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-class Misfit(NamedTuple):
+class RaggedRow(NamedTuple):
     line: int
     length: int
 
@@ -27,7 +27,7 @@ class Misfit(NamedTuple):
 @dataclass
 class Grid:
     columns: list[pa.ChunkedArray]
-    misfits: dict[int, Misfit] = field(default_factory=dict)  # rows with too few or too many cells
+    ragged: dict[int, RaggedRow] = field(default_factory=dict)  # rows with too few or too many cells
     squeezed: int = 0  # rows that fitted once doubled delimiters counted as one
     partial: bool = False  # the file has more rows
 
@@ -55,8 +55,8 @@ class Grid:
         unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
         for position, column in enumerate(self.columns):
             self.columns[position] = column.slice(rows[0], len(rows)) if unbroken else column.take(rows)
-        kept = np.isin(list(self.misfits), rows)
-        self.misfits = {row: m for (row, m), keep in zip(self.misfits.items(), kept, strict=True) if keep}
+        kept = np.isin(list(self.ragged), rows)
+        self.ragged = {row: m for (row, m), keep in zip(self.ragged.items(), kept, strict=True) if keep}
 
 
 def flatten(columns: list[pa.ChunkedArray]) -> pa.Array:
@@ -98,5 +98,5 @@ def _fit(record: Record, width: int, grid: Grid, row: int) -> list[str]:
     if len(filled) == width:
         grid.squeezed += 1
         return filled
-    grid.misfits[row] = Misfit(line, len(cells))
+    grid.ragged[row] = RaggedRow(line, len(cells))
     return (cells + [""] * width)[:width]

@@ -2,19 +2,26 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import numpy as np
+import pyarrow as pa
 
 from topoviz._util.wording import count, quoted
 from topoviz.errors import InputError
-from topoviz.tables.reading.numbers import BOUND, bare_rows
+from topoviz.tables.reading.numbers import NO_ANSWER, Spelled, bare_rows
 from topoviz.tables.reading.options import WHITESPACE, ReadOptions
+from topoviz.tables.reading.orange import orange_columns
 
 _COLUMNS_LOOKED_AT = 200
 _COMMENT_STARTS = ("#", "!", "%", "@", "//", "sep=", "```")
-_MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 100, 4
+_MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 100, 6
+_NO_RESULT = r"(?i)(pending|absent|withdrawn|cancell?ed|failed|error|invalid|lost|excluded|tbd|not \w+ed)$"
+_DETAILS_LABEL = (
+    r"(?i)\W*([lu]?lo[dqr]|mdl|((lower|upper|method) )?(detection|reporting|quanti\w+) limits?|"
+    r"limits? of \w+)\b[^\d]*$|\W*units?\W*$"
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class Header:
     header_rows: int
     names: list[str]  # one for each column; "" where there is none
     notices: list[str]
+    kinds: dict[str, str] = field(default_factory=dict)  # these two only if the header declares them
+    roles: dict[str, str] = field(default_factory=dict)
 
 
 class _Top:
@@ -81,9 +90,12 @@ class _Top:
         return not (fits and last and self.filled[row] > 1 and not self.has_names(below[0]))
 
     def novel(self, row: int) -> np.ndarray:
-        """Which of a row's cells are not seen again in their column, but for repeats of the whole row."""
+        """Which of a row's cells are not seen again in the data of their column."""
         below = self.cells[row + 1 :]
-        return ~(below[(below != self.cells[row]).any(axis=1)] == self.cells[row]).any(axis=0)
+        is_data = (below != self.cells[row]).any(axis=1)
+        if len(below) > 20 or self.numeric.any():  # further rows of names may repeat this one
+            is_data[:2] &= self.numbers[row + 1 : row + 3, self.numeric].any(axis=1)
+        return ~(below[is_data] == self.cells[row]).any(axis=0)
 
     def has_names(self, row: int) -> bool:
         words = (self.words[row] & self.numeric & self.novel(row)).sum()
@@ -109,25 +121,53 @@ class _Top:
         return any(enough and sign(names) and sign(others).mean() < 0.01 for sign, enough in signs.items())
 
     def continues_header(self, row: int) -> bool:
-        """Units or a second level of names, and not a first row of data with words for its numbers."""
-        words = self.words[row] & self.numeric & [not re.match(BOUND, cell) for cell in self.cells[row]]
+        """Units, limits or a second level of names, and not a first row of data with words for numbers."""
+        if self.holds_details(row):
+            return True
         if self.numbers[row, self.numeric].any():
             return self.has_number_names(row) and bool(_are_years(self.values[row, self.numbers[row]]))
         if not self.words[row].any() or not self.novel(row)[self.words[row]].all():
             return False
+        words = (
+            self.words[row] & self.numeric & (Spelled.of(pa.array(self.cells[row], pa.string())).bounds == 0)
+        )
         unnamed = self.cells[row - 1] == ""
         if self.words[row, 1:][unnamed[1:]].any() and (words.any() or not self.cells[row, 0]):
             return True  # the parts of a heading that spans columns
-        if not words.any():  # pandas names the index on a line of its own, below two levels of names
-            return (
-                row > 1
-                and self.filled[row] == 1
-                and self.words[row, 0]
-                and not any(self.cells[row - 2 : row, 0])
-            )
-        text_filled = (self.cells[row, ~self.numeric] != "").any()
-        bracketed = all(cell[0] in "([" for cell in self.cells[row, words])
-        return bracketed or len(set(self.cells[row, words])) > 1 or (len(words) > 1 and not text_filled)
+        if not words.any():
+            # pandas names the index on a line of its own, below two levels of names.
+            index_name = self.filled[row] == 1 and self.words[row, 0] and row > 1
+            return (index_name and not any(self.cells[row - 2 : row, 0])) or self.is_unlike_categories(row)
+        if all(cell[0] in "([" for cell in self.cells[row, words]):
+            return True
+        if not (self.cells[row, ~self.numeric] != "").any():
+            return len(words) > 1
+        return len(set(self.cells[row, words])) > 1 and not self.is_unmeasured_item(row, words)
+
+    def holds_details(self, row: int) -> bool:
+        """Units or limits of detection: labelled so or, below the units, with no label where data has one."""
+        labels = ~self.numeric & (self.cells[self.body] != "").all(axis=0)
+        if any(re.match(_DETAILS_LABEL, cell) for cell in self.cells[row, labels]):
+            return bool(self.novel(row)[labels].all())
+        below_units = row > 1 and self.filled[row - 1] and self.has_names(row - 2)
+        return bool(below_units and labels.any() and self.filled[row] and not any(self.cells[row, labels]))
+
+    def is_unlike_categories(self, row: int) -> bool:
+        """In several columns that have only a few levels, it has a word of its own."""
+        few = [4 * len(set(column)) <= len(column) for column in self.cells[self.body].T]
+        return bool((self.words[row] & few & ~self.numeric).sum() >= 3)
+
+    def is_unmeasured_item(self, row: int, words: np.ndarray) -> bool:
+        """Its words say that there is no value, or its label is built like those below, as N0 is like N17."""
+        if any(re.match(NO_ANSWER, cell) or re.match(_NO_RESULT, cell) for cell in self.cells[row, words]):
+            return True
+        labels = np.flatnonzero(~self.numeric & self.words[row])
+        alike = [_pattern(self.cells[row, at]) in map(_pattern, self.cells[self.body, at]) for at in labels]
+        return all(alike) and any(re.search(r"\d", cell) for cell in self.cells[row, labels])
+
+
+def _pattern(label: str) -> str:
+    return re.sub(r"\d+", "0", label)
 
 
 def _in_order(values: np.ndarray) -> np.ndarray:
@@ -155,6 +195,10 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     top = _Top(rows)
     start = _first_row(top) if options.skip_rows is None else options.skip_rows
     n_rows = options.header_rows
+    orange = orange_columns(rows[start:])
+    if orange and n_rows in (None, orange.header_rows):
+        notices = ["The header gives the columns' types and roles, as Orange writes them."]
+        return Header(start, orange.header_rows, orange.names, notices, orange.kinds, orange.roles)
     if n_rows is None:
         n_rows = int(_is_header(top, start))
         if n_rows and start and options.skip_rows is None and _tells_apart(rows[start - 1], rows[start]):

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+EXACT_INTEGERS = 2**53
 # In a column of text, words such as "None" and "-" may well be answers.
 MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?", "."]
 _MORE_MARKS = (
@@ -15,6 +16,11 @@ _MORE_MARKS = (
 )
 MISSING_NUMBER = sorted(
     {*MISSING_TEXT, *(case(mark) for mark in _MORE_MARKS.split() for case in (str, str.upper, str.title))}
+)
+NO_ANSWER = (
+    r"(?i)\W*(refus(ed|al)|declined?( to \w+)?|prefer not to \w+|(don['’]?t|do not) know|dk|missing|"
+    r"no (answer|response|data)|not (applicable|answered|asked|ascertained|available|stated)|inapplicable|"
+    r"skipped|n/?a|keine angabe|wei(ß|ss) nicht)\W*$"
 )
 _USUAL_CODES = [
     -9,
@@ -31,17 +37,32 @@ _USUAL_CODES = [
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|Rs\.?|kr\.?)"
 _SPELLED = (
-    rf"^(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner_sign>[-+(]?)"
+    rf"^(?P<bound>[<>]?)(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner_sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<inner_end>[-)]?)"
     r" ?(?P<unit>(?:[%‰\p{Sc}]|[°\pL][\pL/°.]{0,7}[23]?)?)(?P<end>[-)]?)$"
 )
-FOOTNOTE = r"(\d)(?: ?[*†‡]{1,3}| ?\[[a-z]{1,2}\]| ?\([a-z]\)| [bepu]{1,3})$"  # the letters are Eurostat's
-BOUND = r"^(?:[<>≤≥]=? ?-?[\d.,]+|[\d.,]+\+)$"  # below a limit of detection, or "10+"
+# The letters are Eurostat's flags. None comes twice, unlike the p of "ppb".
+FOOTNOTE = r"(\d)(?: ?[*†‡]{1,3}| ?\[[a-z]{1,2}\]| ?\([a-z]\)| (?:[beu]{0,2}p?|p?[beu]{1,2}|[beu]p[beu]))$"
+_LIMIT = (
+    r"(?:[lu]?lo[dq]|[mp]?[dqr]l|(?:the )?(?:detection|reporting) limit|limit of (?:detection|quanti\w+))"
+)
+# Each spelling of a bound becomes "<" or ">" and its limit, or the sign alone if the cell gives no limit.
+_BOUND_SPELLINGS = {
+    r"(?i)^(?:<=?|=<|[≤≦⩽]|less than|fewer than|under|below|up to|at most) ?": "<",
+    r"(?i)^(?:>=?|=>|[≥≧⩾]|more than|greater than|over|above|at least) ?": ">",
+    r"(?i)^(\D{0,3}\d.*) (?:or|and|&) (?:less|fewer|under|below|lower|younger)$": r"<\1",
+    r"(?i)^(\D{0,3}\d.*) (?:or|and|&) (?:more|over|above|higher|older|up)$": r">\1",
+    r"^([^<>+\d]{0,3}\d[\d.,' ]*?[\pL%]{0,2}) ?\+( \pL+)?$": r">\1\2",
+    rf"(?i)^(?:<{_LIMIT}|b\.?d\.?l\.?|bl?o?q|bql|not detected|non-?detect|undetect(?:ed|able))$": "<",
+    rf"(?i)^(?:>{_LIMIT}|tntc)$": ">",
+}
 _RESPELLINGS = {
     FOOTNOTE: r"\1",
     r"(\d)[.,]--?( ?\D*)$": r"\1\2",  # a whole price, as in 82,- €
     r"^(\p{Sc}) *-$|^- *(\p{Sc})$": r"\1\2 0",  # an accountant's zero
     r"(\.\d+)[dD]([-+]\d+)$": r"\1e\2",  # Fortran's exponent
+    **_BOUND_SPELLINGS,
+    r"^([<>]?-?)([\d.,]+ ?[a-zA-Z]{1,3}\.?) ?(\p{Sc})$": r"\1\3\2",  # 347k€
 }
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"  # the second is India's way
 _WITH_POINT = rf"^(?:{_GROUPED.format(',')}|\d*)(?:\.\d*)?$"
@@ -104,20 +125,22 @@ def _normalised(cells: pa.Array) -> pa.Array:
 
 def may_be_spelled(cells: pa.Array) -> np.ndarray:
     """Ten times quicker than `Spelled.of`, and true of all that it can read."""
-    return matches(_normalised(cells), _SPELLED)
+    return matches(_normalised(cells), f"{_SPELLED}|^[<>]$")
 
 
 @dataclass(frozen=True)
 class Spelled:
-    """Cells read with signs, separators, currencies and units. NaN where a reading doesn't hold."""
+    """Cells read with bounds, signs, separators, currencies and units. NaN where a reading doesn't hold."""
 
     with_point: np.ndarray
     with_comma: np.ndarray
     units: np.ndarray  # of str; "" for none
+    bounds: np.ndarray  # -1 for "<0.5" or "<LOD", 1 for "10+", 0 for an exact value
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Spelled":
-        found = pc.extract_regex(_normalised(cells), _SPELLED)
+        tidy = _normalised(cells)
+        found = pc.extract_regex(tidy, _SPELLED)
         part = dict(zip(found.type.names, found.flatten(), strict=True))
 
         def joined(*names: str) -> pa.Array:
@@ -132,10 +155,14 @@ class Spelled:
             return sign * _floats(bare, matches(part["digits"], pattern))
 
         units = joined("currency", "unit").fill_null("").to_numpy(zero_copy_only=False)
-        return cls(read(_WITH_POINT, "[, ']"), read(_WITH_COMMA, "[. ']"), units)
+        # A bare "<" in the file is no bound.
+        named = pc.if_else(pc.greater(pc.utf8_length(cells), 2), tidy, None)
+        side = pc.coalesce(part["bound"], named)
+        bounds = is_among(side, [">"]).astype(np.int8) - is_among(side, ["<"])
+        return cls(read(_WITH_POINT, "[, ']"), read(_WITH_COMMA, "[. ']"), units, bounds)
 
     def __getitem__(self, cells: np.ndarray | int) -> "Spelled":
-        return Spelled(self.with_point[cells], self.with_comma[cells], self.units[cells])
+        return Spelled(self.with_point[cells], self.with_comma[cells], self.units[cells], self.bounds[cells])
 
     @property
     def is_number(self) -> np.ndarray:
@@ -157,12 +184,12 @@ class Spelled:
 
 
 def bare_rows(rows: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """For telling names from data: each cell's number (NaN for "15min"), and whether it is a word."""
+    """For telling names from data: each cell's number (NaN for "15min" or "<5"), and if it is a word."""
     array = pc.utf8_trim_whitespace(pa.array([cell for row in rows for cell in row], pa.string()))
     spelled = Spelled.of(array)
     units = pa.array(spelled.units, pa.string())
     named = matches(units, r"^[°\pL]") & ~matches(units, f"^{_CURRENCY}$")
-    values = np.where(named, np.nan, spelled.values(spelled.decimal or "."))
+    values = np.where(named | (spelled.bounds != 0), np.nan, spelled.values(spelled.decimal or "."))
     words = np.isnan(values) & ~matches(array, _PLAIN) & ~is_among(array, MISSING_NUMBER)  # inf is no word
     return values.reshape(len(rows), -1), words.reshape(len(rows), -1)
 

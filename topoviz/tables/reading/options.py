@@ -2,45 +2,73 @@
 
 import io
 from dataclasses import dataclass, field
+from typing import Annotated, Any, Self
 
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from topoviz._util.fields import check_fields, one_of
 from topoviz.errors import InputError
 
 WHITESPACE = " "
 KINDS = ("number", "text")
+BOUNDS = ("half", "limit", "missing")
+# These hold for a model that was saved before the reader knew bounds, multipliers and subtotals.
+VERSION_1_OPTIONS = {"bounds": "missing", "multipliers": [], "keep_totals": True}
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise InputError(f"There is no text encoding called {name!r}.") from None
+    return name
+
+
+def _as_texts(given: Any) -> list[str]:
+    return [str(one).strip() for one in (given if isinstance(given, list | tuple | set) else [given])]
+
+
+_Character = Annotated[str, Field(pattern=r'^[\x01-\x7f&&[^"\r\n]]$')]
+_Mark = Annotated[
+    Annotated[str, one_of(".,")] | None, Field(description="a decimal mark: a point or a comma")
+]
+_Rows = Annotated[int | None, Field(ge=0, le=2**31, description="a count of rows, 0 or more")]
+_Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a setting to be guessed."""
+    """The options of `read_table`, which describes them. None leaves a setting to be guessed."""
 
-    encoding: str | None = None
-    delimiter: str | None = None  # one character; a space means any run of spaces and tabs
-    decimal: str | None = None  # "." or ",": settles numbers such as 1,234 that can be read both ways
-    usual_decimal: str | None = None  # stands in for `decimal` only if the file itself shows neither mark
-    skip_rows: int | None = None  # rows above the table, empty ones included
-    header_rows: int | None = None  # 0 for no column names
-    footer_rows: int | None = None  # totals and notes below the table, empty rows not counted
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    delimiter: Annotated[_Character | None, Field(description="one character such as , or ;")] = None
+    decimal: _Mark = None
+    usual_decimal: _Mark = None
+    skip_rows: _Rows = None
+    header_rows: _Rows = None
+    footer_rows: _Rows = None
     sheet: str | None = None
-    missing: tuple[str, ...] = ()  # further marks for "no value", such as "-999"
-    kinds: dict[str, str] = field(default_factory=dict)  # column name -> one of KINDS
+    missing: _Texts = ()
+    kinds: Annotated[
+        dict[str, Annotated[str, one_of(KINDS)]], Field(description="number or text for each column")
+    ] = field(default_factory=dict)
     transpose: bool = False
+    bounds: Annotated[str, one_of(BOUNDS)] | None = None
+    multipliers: _Texts | None = None
+    keep_totals: bool = False
+    compensate: bool = True
 
     def __post_init__(self) -> None:
-        marks = self.missing if isinstance(self.missing, list | tuple | set) else [self.missing]
-        object.__setattr__(self, "missing", tuple(str(mark).strip() for mark in marks))
-        if self.delimiter is not None and (len(self.delimiter.encode()) != 1 or self.delimiter in '"\r\n\0'):
-            raise InputError(
-                f"The delimiter must be one character such as , or ; and not {self.delimiter!r}."
-            )
-        for mark in (self.decimal, self.usual_decimal):
-            if mark not in (None, ".", ","):
-                raise InputError(f"The decimal mark must be a point or a comma, not {mark!r}.")
-        for name in ("skip_rows", "header_rows", "footer_rows"):
-            if (rows := getattr(self, name)) is not None and (not isinstance(rows, int) or rows < 0):
-                raise InputError(f"The count of {name.replace('_', ' ')} must be 0 or more, not {rows!r}.")
-        if unknown := set(self.kinds.values()) - set(KINDS):
-            raise InputError(f"A column's kind is number or text, not {unknown.pop()!r}.")
-        try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"There is no text encoding called {self.encoding!r}.") from None
+        check_fields(self)
+
+
+class OptionNotice(str):
+    """A notice of something that one option changes. The page offers that option only after such a notice."""
+
+    option: str
+
+    @classmethod
+    def of(cls, option: str, text: str) -> Self:
+        notice = cls(f"{text} Change that under Columns and preview, or with the option “{option}”.")
+        notice.option = option
+        return notice

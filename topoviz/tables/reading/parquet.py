@@ -1,37 +1,108 @@
 """Parquet files, whose columns come typed."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from topoviz import limits
+from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
+from topoviz.tables.reading.declarations import TypedTable, declare, preview_rows
+from topoviz.tables.reading.options import ReadOptions
 from topoviz.tables.typed import as_table
 
+_LONGEST_KEY = 64  # bytes: room for a UUID or a hash, but not for a picture
 
-def read_parquet(path: Path, most_cells: int | None) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
-    """The table, the text of the columns that floats would round, and whether rows were left unread."""
-    try:
-        with pq.ParquetFile(path) as file:
-            meta = file.metadata
-            limits.check_shape(meta.num_rows, meta.num_columns)
-            unpacked = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
-            limits.check_bytes(unpacked, "Unpacked, the file")
-            if not meta.num_rows or not meta.num_columns:
-                raise InputError("The file has no rows of data.")
-            partial = most_cells is not None and meta.num_rows > (
-                rows := max(20, most_cells // meta.num_columns)
-            )
-            stored = pa.Table.from_batches([next(file.iter_batches(rows))]) if partial else file.read()
-        table = as_table(stored.to_pandas())
-    except pa.ArrowException as error:
-        raise InputError(f"The Parquet file is damaged or was cut short ({error}).") from None
+
+def read_parquet(path: Path, options: ReadOptions, most_cells: int | None) -> TypedTable:
+    with pq.ParquetFile(path) as file:
+        meta = file.metadata
+        limits.check_shape(meta.num_rows, meta.num_columns)
+        unpacked = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
+        limits.check_bytes(unpacked, "Unpacked, the file")
+        if not meta.num_rows or not meta.num_columns:
+            raise InputError("The file has no rows of data.")
+        # A list counts as one column, but with all of its values.
+        first = meta.row_group(0)
+        n_values = sum(first.column(at).num_values for at in range(first.num_columns))
+        rows = preview_rows(most_cells, max(meta.num_columns, n_values // max(1, first.num_rows)))
+        partial = rows is not None and meta.num_rows > rows
+        stored = pa.Table.from_batches([next(file.iter_batches(rows))]) if partial else file.read()
+    while any(pa.types.is_struct(kind) for kind in stored.schema.types):
+        stored = stored.flatten()
+
+    plain = _PlainColumns(stored)
+    limits.check_shape(meta.num_rows, len(plain.columns))
+    names, columns = zip(*plain.columns, strict=True)
+    frame = pa.table(list(columns), list(names), metadata=stored.schema.metadata).to_pandas()
+    orders = {
+        str(name): dtype.categories.astype(str).tolist()
+        for name, dtype in frame.dtypes.items()
+        if getattr(dtype, "ordered", False)
+    }
+    table = as_table(frame)
+    table.attrs = {}  # whatever the writer left there is unchecked
+    declare(table, dict.fromkeys(plain.binary, "ignore"), orders)
     exact = {
         name: column.cast(pa.string()).fill_null("").to_pandas()
-        for name, column in zip(stored.column_names, stored.columns, strict=True)
+        for name, column in plain.columns
         if name in table
         and (pa.types.is_decimal(column.type) or (pa.types.is_integer(column.type) and column.null_count))
     }
-    return table, pd.DataFrame(exact, index=table.index), partial
+    return TypedTable(table, exact, plain.notices, partial)
+
+
+class _PlainColumns:
+    """The columns with bytes made into text, and lists of numbers spread out."""
+
+    def __init__(self, stored: pa.Table) -> None:
+        self.columns: list[tuple[str, pa.ChunkedArray]] = []
+        self.binary: list[str] = []
+        self.notices: list[str] = []
+        for name, column in zip(stored.column_names, stored.columns, strict=True):
+            kind = column.type
+            if isinstance(kind, pa.BaseExtensionType) and not kind.extension_name.startswith("pandas"):
+                column = column.cast(kind := kind.storage_type)  # such as UUIDs and tensors
+            if isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+                self.columns += self._spread(name, column)
+            elif "binary" in str(kind) and not pa.types.is_nested(kind):
+                self.columns.append((name, self._text(name, column.cast(pa.large_binary()))))
+            else:
+                self.columns.append((name, column))
+        if self.binary:
+            self.notices.append(
+                f"Binary data is given in hexadecimal or, past {_LONGEST_KEY} bytes, by its size: "
+                f"{listed(self.binary)}."
+            )
+
+    def _text(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        with suppress(pa.ArrowInvalid):  # some writers store all text as bytes
+            if not pc.any(
+                pc.match_substring_regex(text := column.cast(pa.large_string()), "[\0-\b]")
+            ).as_py():
+                return text
+        self.binary.append(name)
+        cells = [
+            (cell and (cell.hex() if len(cell) <= _LONGEST_KEY else count(len(cell), "byte"))) or None
+            for cell in column.to_pylist()
+        ]
+        return pa.chunked_array([cells], pa.large_string())
+
+    def _spread(self, name: str, column: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
+        lengths, kind = pc.list_value_length(column).fill_null(0).to_numpy(), column.type.value_type
+        numbers, width = pa.types.is_integer(kind) or pa.types.is_floating(kind), int(lengths.max())
+        if not (numbers and width and (lengths[lengths > 0] == width).all()):
+            self.notices += [f"{quoted(name)}: kept as text, as its lists differ in length."] * numbers
+            yield name, column
+            return
+        limits.check_shape(len(column), width)
+        values = np.full((width, len(column)), np.nan)
+        values[:, lengths > 0] = pc.list_flatten(column).to_numpy().reshape(-1, width).T
+        self.notices.append(f"{quoted(name)}: its lists are read as {count(width, 'column')} of numbers.")
+        for place, part in enumerate(values, 1):
+            yield f"{name}_{place}", pa.chunked_array([part])

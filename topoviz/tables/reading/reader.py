@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -21,21 +21,25 @@ from topoviz._util.wording import listed
 from topoviz.errors import InputError
 from topoviz.tables.reading.body import NO_ROWS, keep_data_rows
 from topoviz.tables.reading.column_types import type_columns
+from topoviz.tables.reading.declarations import TypedTable, declare
+from topoviz.tables.reading.declared_text import declared_records
 from topoviz.tables.reading.delimited import TextFile
-from topoviz.tables.reading.doubtful import ambiguity
+from topoviz.tables.reading.fcs import read_fcs
 from topoviz.tables.reading.grid import Grid, Record, collect, flatten, split_rows
 from topoviz.tables.reading.header import find_header
+from topoviz.tables.reading.mixed_columns import ambiguity
 from topoviz.tables.reading.numbers import Spelled, bare_rows, matches
 from topoviz.tables.reading.options import ReadOptions
-from topoviz.tables.reading.packing import format_of
+from topoviz.tables.reading.packing import blaming_file, format_of
 from topoviz.tables.reading.parquet import read_parquet
-from topoviz.tables.reading.som_files import declared_records
+from topoviz.tables.reading.spss_stata import read_spss, read_stata
 from topoviz.tables.reading.workbook import Workbook
 from topoviz.tables.results import earlier_results, without_guards
-from topoviz.tables.typed import unique_names
+from topoviz.tables.typed import is_numeric, unique_names
 
 _TOP_ROWS, _TOP_CELLS = 500, 300_000
 _SAMPLE_CELLS = 5000
+_TYPED_FORMATS = {"Parquet": read_parquet, "FCS": read_fcs, "SPSS": read_spss, "Stata": read_stata}
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,81 @@ class Reading:
 
 
 def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
-    """A file as a DataFrame of numbers and text. The options are those of `ReadOptions`.
+    """Read a file as a DataFrame of numbers and text.
 
-    Whatever had to be left out or settled by a guess is told in a warning.
+    The format is told from the bytes: delimited text (packed or not), a workbook, Parquet, SPSS, Stata, FCS,
+    ARFF, Orange's .tab, SOM_PAK or .lrn. An option left at None is guessed from the file.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file.
+    encoding : str, default=None
+        Any that Python knows, such as "cp1251". The guess is UTF-8, UTF-16 or Windows-1252.
+    delimiter : str, default=None
+        One character. A space means any run of spaces and tabs.
+    decimal : {".", ","}, default=None
+        Settles numbers such as 1,234 that can be read both ways.
+    usual_decimal : {".", ","}, default=None
+        The same, but only if the file itself shows neither mark.
+    skip_rows : int, default=None
+        Rows above the table, empty ones included.
+    header_rows : int, default=None
+        Rows of names, units and the like; 0 for none.
+    footer_rows : int, default=None
+        Totals and notes below the table, empty rows not counted.
+    sheet : str, default=None
+        A workbook's sheet. The guess is the first visible one that isn't much smaller than the largest.
+    missing : sequence of str or float, default=()
+        Further marks for "no value", such as -999.
+    kinds : dict of str to {"number", "text"}, default={}
+        The kind of each column that is named.
+    transpose : bool, default=False
+        Whether the items are in columns. The first column then gives the new names.
+    bounds : {"half", "limit", "missing"}, default=None
+        What ``<0.5`` counts as: 0.25, 0.5 or no value. ``10+`` is 10 under the first two. The guess is
+        "half", or "limit" if halving would put values far below a column's others, as for ``<1950``.
+    multipliers : sequence of str, default=None
+        The columns in which ``347k`` and ``1.2M`` mean 347,000 and 1,200,000. Elsewhere the letter is a unit.
+    keep_totals : bool, default=False
+        Whether subtotals inside the table stay as rows.
+    compensate : bool, default=True
+        Whether an FCS file's own spillover matrix is applied.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Uniquely named columns of numbers or of text. If the format declares columns' roles or the order of
+        their levels, these are in ``attrs["roles"]`` and ``attrs["orders"]``.
+
+    Raises
+    ------
+    topoviz.errors.InputError
+        If the file is damaged, ambiguous or past a limit, or an option is unusable.
+
+    Warns
+    -----
+    UserWarning
+        Of whatever was left out or settled by a guess.
+
+    See Also
+    --------
+    topoviz.tables.read_file : Also gives the guesses, the notes and the cells as written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> from topoviz import read_table
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "wells.csv")
+    ...     _ = path.write_text("well;depth;pH\\nA;1.250,5;7,1\\nB;980;-999\\nC;75,25;6,8\\n")
+    ...     table = read_table(path, missing=[-999])
+    >>> table
+      well    depth   pH
+    0    A  1250.50  7.1
+    1    B   980.00  NaN
+    2    C    75.25  6.8
     """
     reading = read_file(path, **options)
     if reading.notices:
@@ -66,9 +142,12 @@ def read_file(path: str | Path, *, most_cells: int | None = None, **options: Any
     path, asked = Path(path).expanduser(), ReadOptions(**options)
     try:
         return _read(path, asked, None if asked.transpose else most_cells)
-    except UnicodeError as error:
-        encoding = getattr(error, "encoding", asked.encoding)
-        raise InputError(f"The file has bytes that are not {encoding} text. Choose its encoding.") from None
+    except UnicodeError:
+        if asked.encoding:
+            raise InputError(f"The file isn't {asked.encoding} text. Choose another encoding.") from None
+        raise InputError(
+            "The file isn't Unicode throughout, nor Western (Windows-1252) text. Choose its encoding."
+        ) from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
@@ -76,30 +155,59 @@ def read_file(path: str | Path, *, most_cells: int | None = None, **options: Any
 
 
 def _read(path: Path, options: ReadOptions, most_cells: int | None) -> Reading:
-    match format_of(path):
-        case "parquet":
-            table, written, partial = read_parquet(path, most_cells)
-            if not (options.missing or options.kinds or options.transpose):
-                return Reading(table, written, options, partial=partial)
-            cells = [pa.chunked_array(pa.array(written.get(name, table[name]))) for name in table.columns]
-            grid = Grid([pc.cast(column, pa.large_string()).fill_null("") for column in cells])
-            reading = _from_grid(grid, table.columns.tolist(), replace(options, decimal="."), [])
-            return replace(reading, options=options, partial=partial)
-        case "workbook":
+    form = format_of(path)
+    if form in _TYPED_FORMATS:
+        with blaming_file(f"{form} file"):
+            typed = _TYPED_FORMATS[form](path, options, most_cells)
+        return _from_typed(typed, options)
+    if form == "Excel":
+        with blaming_file("workbook"):
             book = Workbook(path, options)
-            options = replace(options, sheet=book.sheet, decimal=book.decimal)
-            reading = _from_records(book.records(), options, most_cells)
-            return replace(reading, sheets=book.sheets, notices=(*book.notices, *reading.notices))
+        options = replace(options, sheet=book.sheet, decimal=book.decimal)
+        reading = _from_records(book.records(), options, most_cells, fill=book.unmerged)
+        return replace(reading, sheets=book.sheets, notices=(*book.notices, *reading.notices))
     text = TextFile(path, options)
     options = replace(options, encoding=text.encoding)
     if declared := declared_records(text, options):
-        return replace(_from_records(*declared, most_cells), options=options)
-    return _from_records(text.records(), replace(options, delimiter=text.delimiter), most_cells, text)
+        reading = _from_records(declared.records, declared.options, most_cells)
+        declare(reading.table, declared.roles)
+        found = reading.options
+        reading = replace(
+            reading, options=replace(options, bounds=found.bounds, multipliers=found.multipliers)
+        )
+    else:
+        reading = _from_records(text.records(), replace(options, delimiter=text.delimiter), most_cells, text)
+    return replace(reading, notices=(*text.notices, *reading.notices))
+
+
+def _from_typed(typed: TypedTable, options: ReadOptions) -> Reading:
+    """The format's own types hold, unless an option asks for the cells to be read anew."""
+    table, written = typed.table, pd.DataFrame(typed.written, index=typed.table.index)
+    if table.empty:
+        raise InputError("The file has no rows of data.")
+    kinds = dict(zip(table.columns, np.where(is_numeric(table), "number", "text"), strict=True))
+    if not (options.missing or options.transpose) and options.kinds.items() <= kinds.items():
+        return Reading(table, written, options, tuple(typed.notices), partial=typed.partial)
+    cells = (written[name].where(table[name].notna()) if name in written else table[name] for name in table)
+    grid = Grid([pc.cast(pa.chunked_array(pa.array(c)), pa.large_string()).fill_null("") for c in cells])
+    kept = {} if options.transpose else dict.fromkeys(table.attrs.get("orders", ()), "text")
+    reading = _from_grid(
+        grid, table.columns.tolist(), replace(options, decimal=".", kinds=kept | options.kinds), typed.notices
+    )
+    declare(reading.table, table.attrs.get("roles", {}), table.attrs.get("orders"))
+    if not options.transpose:
+        reading = replace(reading, written=reading.written.assign(**typed.written))
+    return replace(reading, options=options, partial=typed.partial)
 
 
 def _from_records(
-    records: Iterator[Record], options: ReadOptions, most_cells: int | None, text: TextFile | None = None
+    records: Iterator[Record],
+    options: ReadOptions,
+    most_cells: int | None,
+    text: TextFile | None = None,
+    fill: Callable[[Iterator[Record]], Iterator[Record]] = iter,
 ) -> Reading:
+    """`text` offers a quicker way to the rows of data, and `fill` completes them."""
     top = _top_records(records, (options.skip_rows or 0) + (options.header_rows or 0))
     header = find_header([record.cells for record in top], options)
     names, first, width = header.names, header.skip_rows + header.header_rows, len(header.names)
@@ -112,7 +220,7 @@ def _from_records(
         most_rows = 2 * limits.MAX_COLUMNS  # each row becomes a column, so more are refused anyway
     grid = text.regular_grid(top[first].line, width, most_rows) if text else None
     if grid is None:
-        grid = collect(islice(chain(top[first:], records), most_rows), width)
+        grid = collect(islice(fill(chain(top[first:], records)), most_rows), width)
         grid.partial = next(records, None) is not None
     n_footer, notices = keep_data_rows(
         grid, names, replace(options, footer_rows=0) if grid.partial else options
@@ -121,7 +229,12 @@ def _from_records(
     options = replace(
         options, skip_rows=header.skip_rows, header_rows=header.header_rows, footer_rows=n_footer
     )
-    return _from_grid(grid, names, options, header.notices + notices)
+    declared = {} if options.transpose else {name: kind for name, kind in header.kinds.items() if name}
+    reading = _from_grid(
+        grid, names, replace(options, kinds=declared | options.kinds), header.notices + notices
+    )
+    declare(reading.table, header.roles)
+    return replace(reading, options=replace(reading.options, kinds=options.kinds))
 
 
 def _top_records(records: Iterator[Record], extra: int) -> list[Record]:
@@ -164,8 +277,10 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
 
     options = replace(options, decimal=options.decimal or _decimal_of_file(columns, names, options))
     kinds = {names[0]: "text"} | options.kinds if row_names else options.kinds
-    table, written, remarks = type_columns(columns, names, replace(options, kinds=kinds))
-    return Reading(table, written, options, (*notices, *remarks), partial=grid.partial)
+    table, written, found, remarks = type_columns(columns, names, replace(options, kinds=kinds))
+    return Reading(
+        table, written, replace(found, kinds=options.kinds), (*notices, *remarks), partial=grid.partial
+    )
 
 
 def _transpose(

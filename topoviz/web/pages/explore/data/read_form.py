@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
+from topoviz.tables.reading.options import OptionNotice
 from topoviz.web.components import choice, field
 from topoviz.web.pages.explore.data import ids
 from topoviz.web.pages.explore.data.draft import Draft, Preview
@@ -13,7 +14,15 @@ _GUESS = "guess"
 _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 30
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
 _DECIMALS = {".": "Point", ",": "Comma"}
-_HEADERS = {0: "None", 1: "1 row", 2: "2 rows", 3: "3 rows", 4: "4 rows"}
+_HEADERS = {0: "None", 1: "1 row"} | {rows: f"{rows} rows" for rows in range(2, 7)}
+_BOUNDS = {"half": "Half the limit", "limit": "The limit", "missing": "Missing"}
+# Options that are on or off, with the word for each state. The first is the default.
+_SWITCHES = {
+    "transpose": {"Rows": False, "Columns": True},
+    "keep_totals": {"Left out": False, "Kept": True},
+    "compensate": {"Applied": True, "Not applied": False},
+    "multipliers": {"Thousands, millions": None, "Units": []},
+}
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -21,11 +30,16 @@ _ENCODINGS = {
     "cp1252": "Western",
     "mac-roman": "Western (old Mac)",
     "cp1250": "Central European",
+    "iso-8859-2": "Central European (ISO)",
+    "cp1257": "Baltic",
+    "cp850": "Western (DOS)",
     "cp1251": "Cyrillic",
+    "koi8-r": "Cyrillic (KOI8)",
     "cp1253": "Greek",
     "cp1254": "Turkish",
     "cp1255": "Hebrew",
     "cp1256": "Arabic",
+    "cp874": "Thai",
     "cp932": "Japanese",
     "gb18030": "Chinese (simplified)",
     "big5": "Chinese (traditional)",
@@ -40,14 +54,19 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
     reading = shown.reading
     asked, found = draft["options"], vars(reading.options) if reading else {}
 
-    def picker(name: str, title: str, options: dict[Any, str]) -> html.Div:
+    def picker(name: str, title: str, options: dict[Any, str], hint: str = "") -> html.Div:
         guess = None if name in asked else options.get(found.get(name))
         listed = {_GUESS: f"{guess} (auto)" if guess else "Automatic"} | options
-        return field(title, choice(ids.option(name), listed, asked.get(name, _GUESS), searchable=False))
+        return field(title, choice(ids.option(name), listed, asked.get(name, _GUESS), searchable=False), hint)
 
     def counter(name: str, title: str, hint: str) -> html.Div:
         guess = f"{found[name]} (auto)" if name in found else "Automatic"
         return field(title, text_input(ids.option(name), asked.get(name, ""), guess), hint)
+
+    def switch(name: str, title: str, hint: str) -> html.Div:
+        states = _SWITCHES[name]
+        state = next((word for word in states if name in asked and states[word] == asked[name]), [*states][0])
+        return field(title, choice(ids.option(name), {word: word for word in states}, state), hint)
 
     controls = []
     if shown.sheets:
@@ -64,18 +83,26 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
             counter("footer_rows", "Rows below", "Totals and notes below the table"),
         ]
     codes = text_input(ids.option("missing"), "; ".join(asked.get("missing", [])), "e.g. -999; refused")
-    turned = choice(
-        ids.option("transpose"),
-        {"rows": "Rows", "columns": "Columns"},
-        "columns" if asked.get("transpose") else "rows",
-    )
-    return [
-        *controls,
+    controls += [
         field(
             "Missing-value codes", codes, "Besides empty cells, NA and the like. Part them with semicolons."
         ),
-        field("Items are in", turned, "Choose Columns to transpose, as for a table with genes in rows."),
+        switch(
+            "transpose", "Items are in", "Choose Columns to transpose, as for a table with genes in rows."
+        ),
     ]
+    # These appear only for a file in which they make a difference.
+    relevant = {*asked, *(notice.option for notice in shown.notices if isinstance(notice, OptionNotice))}
+    if "bounds" in relevant:
+        controls.append(picker("bounds", "Values such as <0.5", _BOUNDS, "10+ counts as 10, unless missing."))
+    for name, title, hint in (
+        ("multipliers", "k and M after numbers", "Whether 347k is 347,000, or 347 of a unit."),
+        ("keep_totals", "Subtotals", "Rows inside the table that sum up other rows."),
+        ("compensate", "Compensation", "With the spillover matrix that the file holds."),
+    ):
+        if name in relevant:
+            controls.append(switch(name, title, hint))
+    return controls
 
 
 def text_input(id: Any, value: Any, placeholder: str) -> dcc.Input:
@@ -89,8 +116,9 @@ def options_from(values: dict[str, Any]) -> dict[str, Any]:
         options[name] = int(options[name]) if options[name].strip().isdecimal() else options[name]
     if "missing" in options:
         options["missing"] = [code.strip() for code in options["missing"].split(";") if code.strip()]
-    if options.pop("transpose", None) == "columns":
-        options["transpose"] = True
+    for name in options.keys() & _SWITCHES.keys():
+        if (word := options.pop(name)) in [*_SWITCHES[name]][1:]:
+            options[name] = _SWITCHES[name][word]
     return options
 
 

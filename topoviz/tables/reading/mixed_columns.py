@@ -1,7 +1,6 @@
 """Columns that hold more than plain numbers: spelled numbers, stray words, codes, or simply text."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,8 +10,9 @@ import pyarrow.compute as pc
 
 from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
+from topoviz.tables.reading.bounds import Bounds, are_classes
 from topoviz.tables.reading.numbers import (
-    BOUND,
+    EXACT_INTEGERS,
     FOOTNOTE,
     MISSING_NUMBER,
     MISSING_TEXT,
@@ -22,9 +22,10 @@ from topoviz.tables.reading.numbers import (
     matches,
     may_be_spelled,
 )
-from topoviz.tables.reading.options import ReadOptions
+from topoviz.tables.reading.options import OptionNotice, ReadOptions
+from topoviz.tables.reading.units import in_one_unit
 
-EXACT_INTEGERS = 2**53
+_REGIONS = {"EU", "AS", "SA", "AF", "OC", "EMEA", "APAC", "APJ", "LATAM", "MEA", "MENA", "ANZ", "EUW", "ROW"}
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Findings:
     values: np.ndarray  # (columns, rows)
     text: dict[int, pa.Array] = field(default_factory=dict)
     respelled: set[int] = field(default_factory=set)  # numbers that writing their values wouldn't give back
+    multiplied: set[int] = field(default_factory=set)
+    bounds: dict[int, Bounds] = field(default_factory=dict)
     remarks: dict[int, str] = field(default_factory=dict)  # each about one column
     shared_remarks: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
@@ -43,6 +46,11 @@ class Findings:
         if len(own) > 6:
             others = [self.names[column] for column in sorted(self.remarks)[5:]]
             own[5:] = [f"Words among the numbers also in {listed(others)}."]
+        if self.multiplied:
+            names = listed([self.names[column] for column in sorted(self.multiplied)])
+            own.append(
+                OptionNotice.of("multipliers", f"Read k, M and so on as thousands and millions: {names}.")
+            )
         return own + [
             f"{remark}: {listed([self.names[column] for column in sorted(columns)])}."
             for remark, columns in sorted(self.shared_remarks.items())
@@ -56,7 +64,7 @@ def are_codes(cells: pa.Array, values: np.ndarray) -> np.ndarray:
     return suspect & mask(pc.ascii_is_decimal(cells)).reshape(values.shape) if suspect.any() else suspect
 
 
-def type_doubtful(
+def type_mixed(
     cells: pa.Array, odd: np.ndarray, columns: list[int], found: Findings, options: ReadOptions
 ) -> None:
     """`cells` holds the columns one after the other, and `odd` marks those that aren't plain or missing.
@@ -66,6 +74,8 @@ def type_doubtful(
     cells, shape = pc.utf8_trim_whitespace(cells), (len(columns), found.values.shape[1])
     present = ~is_among(cells, [*MISSING_NUMBER, *options.missing]).reshape(shape)
     spelled = _spell(cells, odd.reshape(shape), found.values[columns])
+    if options.bounds == "missing":
+        spelled.with_point[spelled.bounds != 0] = spelled.with_comma[spelled.bounds != 0] = np.nan
     coded = are_codes(cells, spelled.values("."))
     text = _tidy_text(cells, shape, options.missing)
 
@@ -81,55 +91,61 @@ def type_doubtful(
         ):
             found.shared_remarks["Kept as text, for their leading zeros or many digits"].append(column)
             kind = "text"
-        values = (
-            None
-            if kind == "text"
-            else _numbers(numbers, cells[own].filter(present[row]), column, found, options)
-        )
-        if values is None:
+        rows = np.flatnonzero(present[row])
+        if kind == "text" or not _read_numbers(numbers, cells[own].take(rows), rows, column, found, options):
             found.text[column] = text[own]
-        else:
-            found.values[column, present[row]] = values
     found.respelled.update(columns)
 
 
 def _spell(cells: pa.Array, odd: np.ndarray, plain: np.ndarray) -> Spelled:
     """Both readings of each cell. Plain ones are read again only beside others with separators or units."""
-    spelled = Spelled(plain, plain.copy(), np.full(plain.shape, "", object))
+    spelled = Spelled(plain, plain.copy(), np.full(plain.shape, "", object), np.zeros(plain.shape, np.int8))
     candidates = odd.copy()
-    candidates[odd] = may_be_spelled(cells.filter(odd.ravel()))
+    words = cells.filter(odd.ravel()).dictionary_encode()
+    candidates[odd] = may_be_spelled(words.dictionary)[words.indices.to_numpy()]
     candidates |= np.isfinite(plain) & candidates.any(axis=1, keepdims=True)
     if candidates.any():
         encoded = cells.filter(candidates.ravel()).dictionary_encode()
         read = Spelled.of(encoded.dictionary)[encoded.indices.to_numpy()]
-        spelled.with_point[candidates] = read.with_point
-        spelled.with_comma[candidates] = read.with_comma
-        spelled.units[candidates] = read.units
+        for name, part in vars(read).items():
+            getattr(spelled, name)[candidates] = part
     return spelled
 
 
-def _numbers(
-    spelled: Spelled, cells: pa.Array, column: int, found: Findings, options: ReadOptions
-) -> np.ndarray | None:
-    """The values of a column's cells that aren't missing, or None if it is a column of text."""
-    forced = options.kinds.get(found.names[column]) == "number"
-    n_numbers = spelled.is_number.sum()
-    if not forced and n_numbers <= 0.3 * len(cells):
-        return None
-    decimal, unit = spelled.decimal or options.decimal or ".", _usual_unit(spelled)
-    values = np.where((spelled.units == "") | (spelled.units == unit), spelled.values(decimal), np.nan)
+def _read_numbers(
+    spelled: Spelled, cells: pa.Array, rows: np.ndarray, column: int, found: Findings, options: ReadOptions
+) -> bool:
+    """Fill in the values of a column's cells that aren't missing, unless it is a column of text."""
+    name = found.names[column]
+    forced = options.kinds.get(name) == "number"
+    is_bound = (spelled.bounds != 0) & (options.bounds != "missing")
+    if not (forced or spelled.is_number.any() or (is_bound.any() and is_bound.all())):
+        return False
+    decimal = spelled.decimal or options.decimal or "."
+    multiply = None if options.multipliers is None else name in options.multipliers
+    values, unit, multiplied = in_one_unit(spelled.values(decimal), spelled.units, multiply, is_bound.any())
+    is_bound &= ~np.isnan(values) | ~spelled.is_number  # not one in another unit
+    stray = np.isnan(values) & ~is_bound
+    words = cells.filter(stray).unique()
+    strays = f"{count(int(stray.sum()), 'value')} ({listed(words[:100].to_pylist(), total=len(words))})"
 
-    if (stray := np.isnan(values)).any():
-        words = cells.filter(stray).unique()
-        strays = f"{count(int(stray.sum()), 'value')} ({listed(words.to_pylist())})"
-        few = stray.sum() <= max(0.1 * len(cells), len(cells) > 3)
-        # A word or two, such as "refused" or "<LOD", may be frequent among real measurements.
-        recurring = (~matches(words, BOUND)).sum() <= 3 and len(pd.unique(values[~stray])) >= 10
-        if not (forced or few or recurring):
-            if n_numbers > len(cells) / 2:
-                found.remarks[column] = f"kept as text, as {strays} can't be read like the rest."
-            return None
+    if not forced and options.bounds != "missing" and are_classes(values, spelled.bounds, words):
+        found.shared_remarks["Kept as text, as their values are steps of a scale and not amounts"].append(
+            column
+        )
+        return False
+    if not forced and not _are_few(stray, cells.filter(stray & (spelled.bounds == 0)), values):
+        if (spelled.is_number & (spelled.units == "")).mean() > 0.05 or spelled.is_number.mean() > 0.5:
+            found.remarks[column] = f"kept as text, as {strays} can't be read like the rest."
+        return False
+
+    found.values[column, rows] = values
+    if is_bound.any():
+        found.bounds[column] = Bounds.of(rows[is_bound], spelled.bounds[is_bound], cells.filter(is_bound))
+    if stray.any():
         found.remarks[column] = f"read as numbers; {strays} counted as missing."
+    if multiplied:
+        found.multiplied.add(column)
     if matches(cells, FOOTNOTE).any():
         found.shared_remarks["Read as numbers, without their footnote marks"].append(column)
     if unit:
@@ -137,11 +153,19 @@ def _numbers(
     if not spelled.decimal and spelled.is_ambiguous.any():
         example = cells[spelled.is_ambiguous.argmax()].as_py()
         if options.decimal is None and "," in example and options.delimiter != ",":
-            raise InputError(ambiguity(example, found.names[column]))
+            raise InputError(ambiguity(example, name))
         if decimal not in example:
             separator = "commas" if decimal == "." else "points"
             found.shared_remarks[f"Read with {separator} between thousands"].append(column)
-    return values
+    return True
+
+
+def _are_few(stray: np.ndarray, words: pa.Array, values: np.ndarray) -> bool:
+    """Whether the cells that aren't numbers leave it a column of numbers."""
+    if stray.sum() <= max(0.1 * len(stray), len(stray) > 3):
+        return True
+    # A word or two, such as "refused" or "pending", may be frequent among real measurements.
+    return len(words.unique()) <= 3 and len(pd.unique(values[~stray])) >= 10
 
 
 def ambiguity(example: str, name: str) -> str:
@@ -151,26 +175,22 @@ def ambiguity(example: str, name: str) -> str:
     )
 
 
-def _usual_unit(spelled: Spelled) -> str:
-    """The unit that a column is in. Cells in another one can't be compared, and become strays."""
-    units = spelled.units[spelled.is_number]
-    for unit, times in Counter(units[units != ""]).most_common(1):
-        money = not re.search(r"[%‰]|[^\W\d]", unit)  # often typed in only some of the cells
-        if money or times > len(units) / 2:
-            return unit
-    return ""
-
-
 def _tidy_text(cells: pa.Array, shape: tuple[int, int], codes: tuple[str, ...]) -> pa.Array:
     """The same word is the same text, however a system stores its accents and spaces."""
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\xa0", " ")
     missing = is_among(cells, [*MISSING_TEXT, *codes]).reshape(shape)
     if "NA" not in codes and (na := is_among(cells, ["NA"]).reshape(shape)).any():
-        # Among pairs of capitals that aren't genotypes, it is Namibia or North America.
-        pairs = (matches(cells, "^[A-Z][A-Z]$").reshape(shape) | missing).all(axis=1)
-        for row in np.flatnonzero(pairs & na.any(axis=1)):
-            others = cells.slice(row * shape[1], shape[1]).filter(~missing[row]).unique().to_pylist()
-            if len(others) > 2 and set("".join(others)) - set("ACGT"):
+        for row in np.flatnonzero(na.any(axis=1)):
+            if _na_is_a_place(cells.slice(row * shape[1], shape[1]).filter(~missing[row]).unique()):
                 missing[row] &= ~na[row]
     return pc.if_else(missing.ravel(), None, cells)
+
+
+def _na_is_a_place(others: pa.Array) -> bool:
+    """North America among the codes of regions, or Namibia among pairs of capitals that aren't genotypes."""
+    if not 0 < len(others) < 1000:
+        return False
+    codes = others.to_pylist()
+    pairs = matches(others, "^[A-Z][A-Z]$").mean() > 0.9 and set("".join(codes)) - set("ACGT")
+    return bool(pairs and len(codes) > 2) or 2 * len(_REGIONS.intersection(codes)) >= len(codes)
