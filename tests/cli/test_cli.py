@@ -81,7 +81,7 @@ def test_a_column_read_as_text_is_read_so_in_new_rows_too():
     model = Model.open("out/model.topoviz")
     assert (model.preparation.levels, model.read_options) == (
         {"plot": ["1", "2"]},
-        {"kinds": {"plot": "text"}, "usual_decimal": "."},
+        {"kinds": {"plot": "text"}, "usual_decimal": ".", "bounds": "half", "multipliers": []},
     )
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import topoviz
 from topoviz.maps.registry import METHODS
-from topoviz.tables.reading.options import BOUNDS
 
 # Every method's own settings, by name. Methods that share a name share its meaning.
 METHOD_SETTINGS = {setting.name: setting for method in METHODS.values() for setting in method.settings}
@@ -146,7 +145,9 @@ def _reading(group: _ArgumentGroup) -> None:
     group.add_argument("--as-number", **_COLUMNS, help="read these as numbers; other cells count as missing")
     group.add_argument("--as-text", **_COLUMNS, help="read these as text, such as codes for categories")
     group.add_argument("--transpose", action=BooleanOptionalAction, help="the file's columns are the rows")
-    group.add_argument("--bounds", choices=BOUNDS, help="<0.5 counts as 0.25, as 0.5, or as no value")
+    group.add_argument(
+        "--bounds", choices=("half", "limit", "missing"), help="<0.5 counts as 0.25, as 0.5, or as no value"
+    )
     group.add_argument(
         "--multipliers",
         nargs="*",

@@ -65,7 +65,9 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
 
     def switch(name: str, title: str, hint: str) -> html.Div:
         states = _SWITCHES[name]
-        state = next((word for word in states if name in asked and states[word] == asked[name]), [*states][0])
+        state = next(
+            (word for word in states if name in asked and states[word] == asked[name]), next(iter(states))
+        )
         return field(title, choice(ids.option(name), {word: word for word in states}, state), hint)
 
     controls = []
