@@ -27,10 +27,8 @@ def read_parquet(path: Path, options: ReadOptions, most_cells: int | None) -> Ty
         limits.check_bytes(unpacked, "Unpacked, the file")
         if not meta.num_rows or not meta.num_columns:
             raise InputError("The file has no rows of data.")
-        # A list counts as one column, but with all of its values.
-        first = meta.row_group(0)
-        n_values = sum(first.column(at).num_values for at in range(first.num_columns))
-        rows = preview_rows(most_cells, max(meta.num_columns, n_values // max(1, first.num_rows)))
+        # A column of lists counts as one, so the bytes tell how wide a row is.
+        rows = preview_rows(most_cells, max(meta.num_columns, unpacked // meta.num_rows // 16))
         partial = rows is not None and meta.num_rows > rows
         stored = pa.Table.from_batches([next(file.iter_batches(rows))]) if partial else file.read()
     while any(pa.types.is_struct(kind) for kind in stored.schema.types):

@@ -17,7 +17,7 @@ _DECIMALS = {".": "Point", ",": "Comma"}
 _HEADERS = {0: "None", 1: "1 row"} | {rows: f"{rows} rows" for rows in range(2, 7)}
 _BOUNDS = {"half": "Half the limit", "limit": "The limit", "missing": "Missing"}
 # Options that are on or off, with the word for each state. The first is the default.
-_SWITCHES = {
+_SWITCHES: dict[str, dict[str, Any]] = {
     "transpose": {"Rows": False, "Columns": True},
     "keep_totals": {"Left out": False, "Kept": True},
     "compensate": {"Applied": True, "Not applied": False},
