@@ -21,7 +21,7 @@ import psutil
 import requests
 from dash.testing.wait import until
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from support.lab import PATIENCE, Lab
 from support.visitor import Visitor, two_groups
 from topoviz._util import files
@@ -141,7 +141,7 @@ def main() -> None:
     chance = random.Random(args.seed)
     rows = [measure(backend, args.kills // 2, chance) for backend in ("local", "celery")]
     header = ["back end", "killed", "runs finished", "lost or damaged", "shown as failed", "right on retry"]
-    print(table(header, rows))
+    publish("server", "kills", table(header, rows), keep=not sys.argv[1:])
     sys.exit(any(harmed or failed != mended for *_, harmed, failed, mended in rows))
 
 

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from support.lab import Lab
 from support.visitor import Visitor, two_groups
 
@@ -77,7 +77,7 @@ def main() -> None:
         for each in ([args.backend] if args.backend else ["local", "celery"])
     ]
     header = ["back end", "done", "hung", "lost", "crossed", "took", "requests", "median", "95th percentile"]
-    print(table(header, rows))
+    publish("server", "load", table(header, rows), keep=not sys.argv[1:])
     sys.exit(any(any(row[2:5]) for row in rows))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from support.harness import PATIENCE, Page, serving
 from support.uploading import upload
 
@@ -119,8 +119,10 @@ def main():
                 page.until(lambda shape=shape: f"{shape[1]:,} columns" in page.text("#data-summary"))
                 results["{:,} x {:,}".format(*shape)] = explore(page, 1)
     first, *_ = results.values()
-    print(table(["", *results], ([name, *(column[name] for column in results.values())] for name in first)))
-    print(f"Start to the drawn page: {median(starts[1:]):.1f} s ({starts[0]:.1f} s the first time).")
+    rows = ([name, *(column[name] for column in results.values())] for name in first)
+    publish("page", "actions", table(["", *results], rows))
+    start = f"From starting the server to the drawn page takes {median(starts[1:]):.1f} s."
+    publish("page", "start", f"{start} The first start also trains the example: {starts[0]:.1f} s.")
 
 
 if __name__ == "__main__":

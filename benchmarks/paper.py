@@ -1,22 +1,23 @@
-"""Rerun section 6 of the UDL paper, and write the tables and figures of docs/paper.md.
+"""Rerun section 6 of the UDL paper, and write results/paper.md and the figures of docs/paper.md.
 
-python -m benchmarks.paper [--seeds 10]
+python -m benchmarks.paper [PART ...] [--seeds 10]
 """
 
 import argparse
-import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from benchmarks import paper_figures
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from benchmarks.paper_trials import MFEAT, trial
+from topoviz.density.peaks import climb_density
 from topoviz.maps.registry import METHODS
 from topoviz.quality import assess
-from topoviz.synthetic import MIXTURES
+from topoviz.synthetic import MIXTURES, true_peaks
 from topoviz.training.rules import RULES
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -30,6 +31,7 @@ PAPER = {
 }
 PAPER_FINDS_ALL_DIGITS = ("som", "batch-som", "kmer")
 STOP_TITLES = {"udl": "UDL", **{name: rule.title for name, rule in RULES.items()}, "full": "To the end"}
+SEEDS = 10
 METHODS_FOR_RULES = ("batch-som", "kmer", "gtm")
 
 
@@ -69,6 +71,8 @@ def mixtures_table(seeds: range) -> str:
 
 
 def mfeat_table(seeds: range) -> str:
+    seeds = seeds[: (len(seeds) + 1) // 2]
+
     def span(values: list[int]) -> str:
         return str(values[0]) if min(values) == max(values) else f"{min(values)} to {max(values)}"
 
@@ -92,26 +96,52 @@ def rules_table(seeds: range) -> str:
     return table(header, (row(name, stop) for name in METHODS_FOR_RULES for stop in STOP_TITLES))
 
 
-def write_table(name: str, text: str) -> None:
-    """Print a table, and put it between its marks in the docs page."""
-    print(text, flush=True)
-    page = DOCS / "paper.md"
-    marked = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    page.write_text(re.sub(marked, f"\n{text}\n", page.read_text("utf-8")), "utf-8")
+def untuned_table(seeds: range) -> str:
+    """Three random mixtures for each seed. No default may be tuned on them."""
+
+    def score(name: str, stop: str, number: int) -> tuple[bool, int]:
+        rng = np.random.default_rng([7919, number])
+        centres = rng.standard_normal((rng.integers(1, 9), rng.integers(3, 41)))
+        centres *= rng.uniform(5, 9) / min(pdist(centres), default=1)
+        rows = rng.normal(rng.choice(centres, rng.integers(500, 4001)))
+        fitted = METHODS[name].estimator(stop=stop, random_state=number).fit(rows)
+        true = true_peaks(fitted.weights_[climb_density(fitted, fitted.mixture(rows))[2]], centres)
+        return true.sum() == len(centres), (~true).sum()
+
+    def row(name: str) -> list[str]:
+        (found, false), (_, at_end) = (
+            np.mean([score(name, stop, number) for number in range(3 * len(seeds))], axis=0)
+            for stop in ("udl", "full")
+        )
+        return [METHODS[name].title, f"{found:.0%}", f"{false:.2f}", f"{at_end:.2f}"]
+
+    header = ["Method", "Runs that find every mode at the stop", "False peaks at the stop", "At the end"]
+    return table(header, map(row, METHODS))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10, help="runs of each mixture; Mfeat gets half as many")
-    seeds = range(parser.parse_args().seeds)
-    write_table("mixtures", mixtures_table(seeds))
-    write_table("mfeat", mfeat_table(seeds[: (len(seeds) + 1) // 2]))
-    write_table("rules", rules_table(seeds))
+def draw_figures(seeds: range) -> None:
     false_peaks = {
         method.title: [scores(name, stop, seeds).false_peaks.mean() for stop in ("udl", "full")]
         for name, method in METHODS.items()
     }
     paper_figures.draw_all(false_peaks, DOCS / "images")
+
+
+TABLES = {"mixtures": mixtures_table, "untuned": untuned_table, "mfeat": mfeat_table, "rules": rules_table}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(TABLES)}, figures")
+    parser.add_argument(
+        "--seeds", type=int, default=SEEDS, help="with another count, tables are only printed"
+    )
+    args = parser.parse_args()
+    for part in args.parts or [*TABLES, "figures"]:
+        if part != "figures":
+            publish("paper", part, TABLES[part](range(args.seeds)), keep=args.seeds == SEEDS)
+        elif args.seeds == SEEDS:
+            draw_figures(range(SEEDS))
 
 
 if __name__ == "__main__":

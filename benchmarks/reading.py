@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from topoviz.tables import Preparation, read_file
 
 SMALL, LARGE = (1000, 20), (1_000_000, 20)
@@ -85,7 +85,11 @@ def main() -> None:
         for form, shape in CASES:
             fresh.submit(write, path, form, shape).result()
             rows.append([form, "{:,} × {:,}".format(*shape), *fresh.submit(measure, path, shape).result()])
-    print(table(["format", "rows × columns", "MB", "read (s)", "prepare (s)", "peak memory (MB)"], rows))
+    publish(
+        "reading",
+        "formats",
+        table(["format", "rows × columns", "MB", "read (s)", "prepare (s)", "peak memory (MB)"], rows),
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
     python -m benchmarks.scale 5000000x20
 
 The tables hold six Gaussian groups. Each measurement has a process of its own, after a warm-up that
-compiles the kernels. Memory is the process's peak resident size.
+compiles the engine. Memory is the process's peak resident size.
 """
 
 import json
@@ -15,9 +15,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 
 SHAPES = ("100000x20", "1000000x20", "200x50000")
+SECTIONS = ("main", "5000000x20", "700000x30")  # of results/scale.md; the last was never tuned to
 GROUPS = 6
 _BLOCK_CELLS = 2_000_000
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -140,11 +141,13 @@ def main() -> None:
         in_child("library", f"{folder}/warm.csv")
     results = [one_shape(shape) for shape in shapes]
     titles = [" × ".join(f"{int(side):,}" for side in shape.split("x")) for shape in shapes]
-    print(table(["", *titles], [[stage, *(found[stage] for found in results)] for stage in results[0]]))
+    rows = [[stage, *(found[stage] for found in results)] for stage in results[0]]
+    section = " ".join(sys.argv[1:]) or "main"
+    publish("scale", section, table(["", *titles], rows), keep=section in SECTIONS)
 
     starts = {"`import topoviz`": ["-c", "import topoviz"], "`topoviz --help`": ["-m", "topoviz", "--help"]}
     best = [[name, f"{min(measured(*words)[0] for _ in range(5)):.2f} s"] for name, words in starts.items()]
-    print(f"\n{table(['', 'whole process, best of 5'], best)}")
+    publish("scale", "starts", table(["", "whole process, best of 5"], best), keep=section == "main")
 
 
 if __name__ == "__main__":

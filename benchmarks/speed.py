@@ -9,7 +9,7 @@ from scipy.stats import gmean
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
 
 from benchmarks import speed_peers as peers
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from benchmarks.speed_peers import EPOCHS, SIDE, timed
 from topoviz import GTM, SOM, BatchSOM, ModeFinder
 from topoviz.geometry.sammon import sammon
@@ -105,4 +105,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     for part in parser.parse_args().parts or PARTS:
-        print(PARTS[part](), flush=True)
+        publish("speed", part, PARTS[part]())

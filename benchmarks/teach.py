@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.markdown import table
+from benchmarks.markdown import publish, table
 from support.films import wait_for_film
 from support.harness import PATIENCE, Page, serving
 from topoviz.web.pages.learn.learn_page import LESSONS
@@ -81,14 +81,16 @@ def main():
         seconds_to_draw(page, "/learn")
         first = time.perf_counter() - started
         open_every_lesson(page)
-        print(table(["Time to a drawn page", "Opened before", "New"], drawing_times(page)))
-        print(f"The first lesson on a server that has just started: {first:.1f} s\n")
+        publish(
+            "teach", "pages", table(["Time to a drawn page", "Opened before", "New"], drawing_times(page))
+        )
+        publish("teach", "first", f"The first lesson on a server that has just started: {first:.1f} s.")
         scrubbed = {
             "Timeline, five views": "/?data=2M-10D&frame=0",
             "Overfitting lesson": "/learn?lesson=overfitting",
         }
         rates = [(name, frames_a_second(page, path)) for name, path in scrubbed.items()]
-        print(table(["Scrubbing a 14x14 map at 1920x1080", "Frames a second"], rates))
+        publish("teach", "scrubbing", table(["Scrubbing a 14x14 map at 1920x1080", "Frames a second"], rates))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ MIXTURE = synthetic.mixture("3M-2D", n_rows=150)
 X = MIXTURE.rows
 
 
+@pytest.mark.slow
 def test_scikit_learns_checks_pass(method):
     check_estimator(method(), on_skip=None)
 

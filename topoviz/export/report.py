@@ -18,7 +18,7 @@ from topoviz.export.remedies import remedy
 from topoviz.figures import evidence, groups, groups_words, views
 from topoviz.figures.figure import CONFIG, number
 from topoviz.figures.groups_map import column_map
-from topoviz.figures.palette import group_colour
+from topoviz.figures.palette import css_variables, group_colour
 from topoviz.maps.registry import METHODS
 from topoviz.tables import SCALINGS, Preparation
 from topoviz.tables.notes import is_question
@@ -67,6 +67,7 @@ def report(analysis: Analysis) -> str:
         worst=_worst(analysis, ranked[:4]),
         facts=_facts(analysis),
         views=views,
+        colours=css_variables(),
         config=CONFIG,
         plotly=get_plotlyjs(),
         version=__version__,

@@ -1,11 +1,11 @@
-"""Every colour that a figure uses.
+"""Every colour that a figure uses, and the pages' light and dark themes, which share some.
 
-Figures are drawn for a light page. In the dark theme assets/figures.css swaps the neutral colours, so
+Figures are drawn for a light page. In the dark theme `theme_css` swaps their neutral colours, so
 switching theme redraws nothing and a saved figure always suits paper.
 """
 
 import numpy as np
-from plotly.colors import cmocean, convert_colors_to_same_type, sequential, unlabel_rgb
+from plotly.colors import cmocean, convert_colors_to_same_type, hex_to_rgb, sequential, unlabel_rgb
 
 INK = "#1c2230"
 MUTED = "#5f6878"
@@ -15,6 +15,24 @@ PAPER = "#fefefe"
 ACCENT = "#2563c9"
 WARNING = "#d55e00"
 CLEAR = "rgba(0,0,0,0)"
+
+# The CSS variables of every page, as (light, dark).
+THEME = {
+    "page": ("#f3f4f7", "#12151c"),
+    "surface": ("#ffffff", "#1b202a"),
+    "raised": ("#f3f5f8", "#252b38"),
+    "line": ("#dfe3ea", "#2f3746"),
+    "grid": (GRID, "#2a313f"),
+    "ink": (INK, "#e8ebf1"),
+    "muted": (MUTED, "#a2abbb"),
+    "faint": (FAINT, "#626c7e"),
+    "accent": (ACCENT, "#74a7f7"),
+    "on-accent": ("#ffffff", "#0f1520"),
+    "good": ("#0b7a5a", "#4cc9a0"),
+    "warning": ("#9a5b00", "#f0b55a"),
+    "error": ("#bf2f2f", "#ff8b85"),
+}
+_SWAPPED = {INK: "ink", MUTED: "muted", FAINT: "faint", GRID: "grid", PAPER: "surface", ACCENT: "accent"}
 
 # Okabe and Ito's colour-blind safe set, continued with hues after Paul Tol's.
 GROUPS = (
@@ -35,6 +53,22 @@ _STOPS = {
     name: np.array([unlabel_rgb(colour) for colour in convert_colors_to_same_type(scale, "rgb")[0]])
     for name, scale in SCALES.items()
 }
+
+
+def css_variables(dark: bool = False) -> str:
+    return " ".join(f"--{name}: {colours[dark]};" for name, colours in THEME.items())
+
+
+def theme_css() -> str:
+    """Both themes for the dashboard. Plotly writes a mark's colour into its style as rgb(r, g, b)."""
+    swaps = [
+        f'[data-theme="dark"] .main-svg [style*="{paint}: rgb{hex_to_rgb(colour)}"] '
+        f"{{ {paint}: var(--{name}) !important; }}"
+        for colour, name in _SWAPPED.items()
+        for paint in ("fill", "stroke")
+    ]
+    themes = [f":root {{ {css_variables()} }}", f':root[data-theme="dark"] {{ {css_variables(True)} }}']
+    return "\n".join([*themes, *swaps])
 
 
 def group_colour(group: int) -> str:

@@ -62,4 +62,8 @@ def _way_back() -> str:
 
 
 def _page(title: str, text: str, **parts: str | bool) -> str:
-    return flask.render_template("page.html", title=title, text=text, home=config.prefix(), **parts)
+    from topoviz.figures.palette import css_variables  # not before the server listens: it loads NumPy
+
+    return flask.render_template(
+        "page.html", title=title, text=text, home=config.prefix(), colours=css_variables, **parts
+    )
