@@ -1,6 +1,8 @@
-"""Counts and lists for notices."""
+"""Counts, lists and shortened names, for notices and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from os.path import commonprefix
 
 
 def numbered_group(group: int) -> str:
@@ -13,11 +15,51 @@ def count(number: int, noun: str) -> str:
 
 
 def quoted(text: str, longest: int = 60) -> str:
-    text = " ".join(text.split())
-    return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
+    return f"“{shortened(' '.join(text.split()), longest)}”"
 
 
 def listed(names: Sequence[str], most: int = 3, total: int | None = None) -> str:
     """`total` is their number, if `names` holds only the first of them."""
-    shown, more = ", ".join(quoted(name) for name in names[:most]), (total or len(names)) - most
+    shown = ", ".join(map(quoted, short_names(names[:most], 60)))
+    more = (total or len(names)) - most
     return shown if more <= 0 else f"{shown} and {more:,} more"
+
+
+def short_names(names: Iterable[str], longest: int) -> list[str]:
+    """Names that are shown together, each cut where it doesn't differ from the others."""
+    names = list(names)
+    return [shortened(name, longest, names) for name in names]
+
+
+def shortened(name: str, longest: int, among: Iterable[str] = ()) -> str:
+    """At most `longest` characters: those where `name` parts from the others, or else its start and end."""
+    if len(name) <= longest:
+        return name
+    forks = sorted({len(commonprefix([name, other])) for other in among if other != name})  # noqa: RUF071
+    head = (longest - 1) * 3 // 5
+    if not forks or forks[-1] < head:
+        return f"{name[:head].rstrip()}…{name[len(name) - (longest - 1 - head) :].lstrip()}"
+
+    # From the word at each fork, and then from the name's start, letters are kept in turn while they fit.
+    starts = [_word_start(name, min(fork, len(name) - 1), longest // 4) for fork in forks[::-1][:4]]
+    kept: set[int] = set()
+    for ends in (starts, [0]):
+        for turn, _ in zip(cycle(range(len(ends))), range(longest * len(ends))):
+            if ends[turn] < len(name) and len(_with_ellipses(name, kept | {ends[turn]})) <= longest:
+                kept.add(ends[turn])
+                ends[turn] += 1
+    return _with_ellipses(name, kept)
+
+
+def _word_start(name: str, at: int, reach: int) -> int:
+    start = at
+    while start > 0 and at - start < reach and name[start - 1].isalnum():
+        start -= 1
+    return start
+
+
+def _with_ellipses(name: str, kept: set[int]) -> str:
+    shown, end = "", 0
+    for at in sorted(kept):
+        shown, end = shown + "…" * (at > end) + name[at], at + 1
+    return shown + "…" * (end < len(name))

@@ -9,7 +9,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from topoviz import __version__
-from topoviz._util.wording import listed
+from topoviz._util.wording import listed, short_names
 from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order
 from topoviz.analysis.contrast import typical_rows
@@ -35,7 +35,12 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"figure_json": to_json_plotly, "percent": groups_words.percent, "remedy": remedy}
+_templates.filters |= {
+    "figure_json": to_json_plotly,
+    "percent": groups_words.percent,
+    "short_names": short_names,
+    "remedy": remedy,
+}
 _templates.tests["question"] = is_question
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from topoviz._util.wording import shortened
 from topoviz.figures.palette import CLEAR, FAINT, GRID, INK, MUTED, PAPER
 
 Figure = dict[str, Any]
@@ -37,10 +38,12 @@ _LAYOUT = {
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", "$": "&#36;"})
 
 
-def text(value: object, limit: int = 40) -> str:
-    """A user's text, shortened, so that Plotly shows it as typed. Use it for every name and label."""
-    shown = str(value)
-    return (shown if len(shown) <= limit else shown[: limit - 1] + "…").translate(_ENTITIES)
+def text(value: object, limit: int = 40, among: Iterable[str] = ()) -> str:
+    """A user's text, shortened, so that Plotly shows it as typed. Use it for every name and label.
+
+    `among` are the names shown with it, from which it must still be told apart.
+    """
+    return shortened(str(value), limit, among).translate(_ENTITIES)
 
 
 def number(value: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from topoviz._util.wording import short_names
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import Difference
 from topoviz.analysis.summaries import Crosstab, crosstab, group_quantiles, is_category
@@ -26,7 +27,7 @@ def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
     spans = np.array([_unit_spans(difference) for difference in shown])
     lines, names, values = np.arange(len(shown)), [], []
     for difference in shown:
-        name = text(difference.column, 26) + (
+        name = text(difference.column, 26, [one.column for one in shown]) + (
             "" if difference.level is None else f": {text(difference.level, 14)}"
         )
         names.append(name if difference.trained else f"<i>{name}</i>")
@@ -140,7 +141,7 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
     """Rows counted by group and by value, shaded in each group's colour by their share of the group."""
     names, levels = (
         [text(name, 18) for name in analysis.group_names],
-        [_wrapped(level) for level in table.levels],
+        [_wrapped(level) for level in short_names(table.levels, 18)],
     )
     shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
     traces = []
@@ -188,7 +189,7 @@ def overview(analysis: Analysis) -> Figure:
         xaxis=_top_axis(
             [f'<span style="color:{group_colour(at)}">■</span> {name}' for at, name in enumerate(names)]
         ),
-        yaxis=_lines_axis([text(column, 26) for column in columns], at_least=7, above=0),
+        yaxis=_lines_axis([text(column, 26, columns) for column in columns], at_least=7, above=0),
         margin={"b": 2},
     )
 
@@ -209,7 +210,7 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
 
 
 def _wrapped(name: str) -> str:
-    return "<br>".join(map(text, textwrap.wrap(name if len(name) <= 18 else f"{name[:17]}…", 10)))
+    return "<br>".join(map(text, textwrap.wrap(name, 10)))
 
 
 def _top_axis(names: list[str]) -> dict[str, object]:

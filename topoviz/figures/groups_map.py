@@ -33,7 +33,13 @@ def _commonest(analysis: Analysis, column: str) -> Figure:
         tints.append(translucent(colours[top], max(n / load, 0.3)) if load else None)
         tips.append(f"{text(levels[top])}: {n:,} of {load:,} rows" if load else "No rows")
     key = [
-        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": text(levels[at], 18)}
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [None],
+            "y": [None],
+            "name": text(levels[at], 18, map(str, levels)),
+        }
         | {"marker": {"color": colours[at], "symbol": "square", "size": 11}}
         for at in np.unique(tops[loads > 0])
     ]

@@ -63,7 +63,7 @@ def data_space(
         *net(lattice, plane.shown(weights), alive, INK, INK, 3),
         *marks,
     ]
-    x_title, y_title = ({"text": text(title, 32)} for title in plane.titles)
+    x_title, y_title = ({"text": text(title, 32, plane.titles)} for title in plane.titles)
     axis = {"showgrid": False, "showline": True, "nticks": 6, "tickfont": {"size": 11}}
     y_axis = axis | {"title": y_title, "range": high} | ({"scaleanchor": "x"} if plane.to_scale else {})
     return figure(

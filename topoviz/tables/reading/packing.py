@@ -103,9 +103,7 @@ def unpack(path: Path) -> IO[bytes]:
         return lzma.open(path)
     if start.startswith(_ZIP):
         with zipfile.ZipFile(path) as archive:
-            parts = [
-                p for p in archive.infolist() if not p.is_dir() and not p.filename.startswith("__MACOSX")
-            ]
+            parts = [p for p in archive.infolist() if not re.search("^__MACOSX|/$", p.filename)]
             if "manifest.json" in archive.namelist():
                 raise InputError("This is a saved model, not a table. Use Apply a model, or topoviz apply.")
             if len(parts) != 1:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
-from topoviz._util.wording import count, quoted
+from topoviz._util.wording import count, quoted, short_names
 from topoviz.analysis import Analysis
 from topoviz.density.peaks import summits
 from topoviz.figures import views
@@ -131,7 +131,7 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
         title += f": the {_MOST_VALUES} most unusual of {len(features):,}"
     values = analysis.preparation.to_units(own[None])[0]
     cells = []
-    for at in shown:
+    for at, name in zip(shown, short_names([features[at] for at in shown], 22), strict=True):
         share = (own[at] - low[at]) / (high[at] - low[at]) if high[at] > low[at] else 0.5
         value = (
             number(values[at])
@@ -139,7 +139,7 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
             else f"{np.clip(values[at], 0, 1):.0%}"
         )
         cells += [
-            html.Span(features[at], title=features[at]),
+            html.Span(name, title=features[at]),
             bar(share),
             html.Span(value, className="number"),
         ]

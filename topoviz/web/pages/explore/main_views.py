@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 
+from topoviz._util.wording import short_names
 from topoviz.analysis import Analysis
 from topoviz.figures import views
 from topoviz.web import ids
@@ -135,8 +136,10 @@ def _options(features: list[str], words: str, value: str) -> list[dict[str, str]
     """A wide table has too many columns to send, so the list is searched on the server."""
     matching = islice((name for name in features if words.lower() in name.lower()), _MOST_OPTIONS)
     values = dict.fromkeys([PRINCIPAL, *(f"column:{name}" for name in matching), value])
+    names = [str(each).partition("column:")[2] or "Principal axes" for each in values]
     return [
-        {"value": each, "label": str(each).partition("column:")[2] or "Principal axes"} for each in values
+        {"value": each, "label": short, "title": name, "search": name}
+        for each, name, short in zip(values, names, short_names(names, 22), strict=True)
     ]
 
 

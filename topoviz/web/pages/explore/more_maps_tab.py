@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html
 
+from topoviz._util.wording import short_names
 from topoviz.analysis import Analysis
 from topoviz.figures import more_maps
 from topoviz.figures.figure import Figure
@@ -107,8 +108,11 @@ def register(app: Dash) -> None:
         first = page * _PLANES_A_PAGE
         chosen = matching[first : first + _PLANES_A_PAGE]
         planes = [
-            panel(features[at], graph(figure=more_maps.column_plane(analysis, at), linked=True))
-            for at in chosen
+            panel(
+                html.Span(name, title=features[at]),
+                graph(figure=more_maps.column_plane(analysis, at), linked=True),
+            )
+            for at, name in zip(chosen, short_names([features[at] for at in chosen], 24), strict=True)
         ]
         extent = (
             f"{first + 1:,} to {first + len(chosen):,} of {len(matching):,}" if chosen else "No such column"

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
+from topoviz._util.wording import short_names
 from topoviz.tables.reading.options import OptionNotice
 from topoviz.web.components import choice, field
 from topoviz.web.pages.explore.data import ids
@@ -129,7 +130,10 @@ def first_rows(table: pd.DataFrame) -> html.Table:
     corner = table.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN]
     classes = ["number" if dtype.kind in "iuf" else "" for dtype in corner.dtypes]
     more = table.shape[1] - corner.shape[1]
-    header = [html.Th(name, className=kind) for name, kind in zip(corner.columns, classes, strict=True)]
+    header = [
+        html.Th(short, title=name, className=kind)
+        for short, name, kind in zip(short_names(corner.columns, 32), corner.columns, classes, strict=True)
+    ]
     rows = [
         html.Tr([html.Td(_cell(value), className=kind) for value, kind in zip(row, classes, strict=True)])
         for row in corner.itertuples(index=False, name=None)

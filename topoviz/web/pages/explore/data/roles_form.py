@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
-from topoviz._util.wording import count
+from topoviz._util.wording import count, short_names
 from topoviz.figures.figure import number
 from topoviz.tables import ROLES, TRANSFORMS
 from topoviz.web.components import choice, segments
@@ -57,13 +57,14 @@ def roles_table(draft: Draft, shown: Preview, table: pd.DataFrame, positions: li
         "Before → after",
         "Weight",
     ]
-    rows = [_row(draft, shown, table.iloc[:, position], position) for position in positions]
+    titled = zip(positions, short_names(table.columns[positions], 32), strict=True)
+    rows = [_row(draft, shown, table.iloc[:, position], position, title) for position, title in titled]
     return html.Table(
         [html.Thead(html.Tr([html.Th(t) for t in titles])), html.Tbody(rows)], className="table"
     )
 
 
-def _row(draft: Draft, shown: Preview, column: pd.Series, position: int) -> html.Tr:
+def _row(draft: Draft, shown: Preview, column: pd.Series, position: int, title: str) -> html.Tr:
     name, values = str(column.name), settings_of(draft, shown, column)
     numeric, gaps = values["kind"] == "number", int(column.isna().sum())
     reason = "the label" if name == shown.label else shown.guesses[name].reason
@@ -80,7 +81,7 @@ def _row(draft: Draft, shown: Preview, column: pd.Series, position: int) -> html
         options = [{"label": f"every {code:g}", "value": code} for code in codes]
         missing.append(dcc.Checklist(options, codes, id=ids.column("missing", position), inline=True))
     cells = [
-        html.Td([name, html.Span(reason, className="hint")], title=name),
+        html.Td([title, html.Span(reason, className="hint")], title=name),
         html.Td(_values(column), className="muted"),
         html.Td(missing, className="number"),
         html.Td(kind if "upload" in draft else values["kind"].title()),

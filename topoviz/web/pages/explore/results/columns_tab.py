@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
+from topoviz._util.wording import short_names, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import is_category
 from topoviz.figures.figure import Figure
@@ -67,7 +68,12 @@ def register(app: Dash) -> None:
         if chosen not in analysis.table.columns:
             chosen = analysis.separation.index[0]
         matches = [name for name in names if (typed or "").lower() in name.lower()][:_MOST_OPTIONS]
-        return list(dict.fromkeys([*matches, chosen])), no_update if chosen == before else chosen
+        offered = list(dict.fromkeys([*matches, str(chosen)]))
+        options = [
+            {"value": name, "label": short, "title": name, "search": name}
+            for name, short in zip(offered, short_names(offered, 28), strict=True)
+        ]
+        return options, no_update if chosen == before else chosen
 
     @app.callback(
         Output("column-map", "figure"),
@@ -90,7 +96,7 @@ def register(app: Dash) -> None:
             column_map(analysis, column),
             hint,
             lines,
-            f"{column} in each group",
+            f"{shortened(column, 36)} in each group",
             *by_group(analysis, column),
         )
 

@@ -1,6 +1,7 @@
 """The Rows tab: the selected, sought or worst-fitting rows in a grid, and how they differ from the rest."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import dash_ag_grid
@@ -9,7 +10,7 @@ import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from topoviz._util.wording import count, quoted
+from topoviz._util.wording import count, quoted, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order, search
 from topoviz.analysis.contrast import contrast
@@ -182,6 +183,7 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
     """Fields have generated ids, since the grid would read a dot in a user's name as a path."""
     number = {"type": "numericColumn"}
     worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
+    names = _table_columns(analysis)
     columns = [
         _column("name", analysis.preparation.row_name or "Row", pinned="left", width=120),
         _column("group", "Group", width=100),
@@ -198,9 +200,12 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
         ),
         *(
             _column(
-                f"c{at}", name, **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 130})
+                f"c{at}",
+                name,
+                names,
+                **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 130}),
             )
-            for at, name in enumerate(_table_columns(analysis))
+            for at, name in enumerate(names)
         ),
         _column("neuron", "Neuron", **number),
     ]
@@ -223,9 +228,10 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
     return html.Div(grid, key=json.dumps(query), style={"height": "100%"})
 
 
-def _column(field: str, title: str, **more: Any) -> dict[str, Any]:
-    width = min(max(7 * len(title) + 22, 84), 200)
-    return {"field": field, "headerName": title, "headerTooltip": title, "width": width} | more
+def _column(field: str, title: str, among: Iterable[str] = (), **more: Any) -> dict[str, Any]:
+    short = shortened(title, 25, among)
+    width = max(7 * len(short) + 22, 84)
+    return {"field": field, "headerName": short, "headerTooltip": title, "width": width} | more
 
 
 def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:

@@ -6,15 +6,18 @@ from typing import Any
 
 from dash import html
 
+from topoviz._util.wording import short_names
+
 PLOT_HINT = "In colour, against the rest in grey. Italics: not trained on."
 
 
-def text_table(columns: Sequence[Any], rows: Sequence[Sequence[Any]]) -> html.Table:
-    def cell(kind: type, content: Any, longest: int = 200) -> Any:
-        return kind(content[:longest], title=content[:1000]) if isinstance(content, str) else kind(content)
+def text_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> html.Table:
+    def cell(content: Any) -> html.Td:
+        return html.Td(content[:200], title=content[:1000]) if isinstance(content, str) else html.Td(content)
 
-    head = html.Thead(html.Tr([cell(html.Th, name, 40) for name in columns]))
-    body = html.Tbody([html.Tr([cell(html.Td, content) for content in row]) for row in rows])
+    names = zip(short_names(columns, 40), columns, strict=True)
+    head = html.Thead(html.Tr([html.Th(short, title=name[:1000]) for short, name in names]))
+    body = html.Tbody([html.Tr([cell(content) for content in row]) for row in rows])
     return html.Table([head, body], className="table text-table")
 
 
