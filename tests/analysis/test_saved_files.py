@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from topoviz.analysis import Analysis, Model
+from topoviz.analysis import Analysis, Model, Settings
 from topoviz.analysis.archive import reading_archive
 from topoviz.analysis.headline import describe_training
 from topoviz.analysis.model_format import unpack
 from topoviz.export import FILES
-from topoviz.tables import read_table
+from topoviz.tables import Choices, Preparation, read_table
 
 SAVED = Path(__file__).parent / "saved" / "version-1"
 PLACED = pd.read_csv(SAVED / "placed.csv")
@@ -43,3 +43,13 @@ def test_a_version_1_stop_reason_is_parted_from_its_notes():
         fitted = unpack(manifest | {"stop_reason": told}, arrays)["finder"].map_
     assert fitted.stop_reason_ == told
     assert describe_training(fitted, 0) == told.replace("runs.", "runs; the map is well ordered.")
+
+
+def test_version_1_settings_still_mean_no_automatic_step():
+    analysis = Analysis.open(SAVED / "run")
+    assert analysis.settings.choices.without == ("all",)
+    again = Preparation.fit(analysis.table, analysis.settings.choices)
+    np.testing.assert_allclose(again.transform(analysis.table).matrix, analysis.matrix, atol=1e-6)
+    stored = {"roles": {}, "label": None, "scaling": "standard", "log": [], "weights": {}}
+    assert Settings.from_dict({"choices": stored}).choices == Choices(without=("all",))
+    assert Settings.from_dict(Settings().to_dict()) == Settings()

@@ -118,3 +118,31 @@ def test_a_wide_bundled_set_is_paged_searched_and_changed_in_bulk(page):
     shows(page, "#data-page-range", "1–25 of 240")
     page.click(control(role="ignore"))
     shows(page, "#data-summary", "Training on 408")
+
+
+def test_a_question_is_settled_beside_the_result_and_the_dialog_corrects_the_preparation(page, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"pulse": rng.normal(70, 8, 150), "spend": rng.lognormal(4, 1.3, 150)})
+    table.loc[:9, "pulse"] = 0
+    table["Q1"], table["Q2"] = rng.choice(["Never", "Sometimes", "Always"], (2, 150))
+    table.to_csv(path := tmp_path / "visits.csv", index=False)
+    page.open()
+    upload(page, path)
+    shows(page, "#data-summary", "Training on 4")
+    page.train()
+    shows(page, "#run-notes .question", "0 is used as a number")
+    page.click("#run-notes .question button")
+    shows(page, "#run-notes", "10 missing values")
+    shows(page, "#data-summary", "10 missing values")
+    assert "0 is used" not in page.text("#run-notes")
+    assert not page.find_element("#train-cue").is_displayed()
+
+    page.click("#data-open")
+    shows(page, "[data-column='1']", "Arcsinh (auto)")
+    assert len(page.find_elements("[data-column='1'] .histogram")) == 2
+    next(one for one in page.find_elements("#data-dialog .note-action") if "transform" in one.text).click()
+    shows(page, "[data-column='1']", "None (auto)")
+    page.choose("#data-bulk-transform", "Ranks")
+    shows(page, "[data-column='0']", "Ranks")
+    type_into(page, "[data-column='2'] .order input", "Never < Always")
+    shows(page, "#data-dialog-notices", "(“Sometimes”) counted as missing: “Q1”, “Q2”")
