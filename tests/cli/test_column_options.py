@@ -57,7 +57,7 @@ def test_the_preparation_is_told_and_holds_in_the_model_and_the_script(tmp_path,
     assert main(["apply", "out/model.topoviz", "a.csv", "--out", "placed.csv"]) == 0
     subprocess.run([sys.executable, "out/reproduce.py"], check=True)
     rows = pd.read_csv("out/rows.csv")
-    assert not rows["fits_map"][0]
+    assert rows["fits_map"][0] == "no"
     for name in ("placed.csv", "reproduced.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(name), rows)
 

@@ -35,6 +35,7 @@ def survey(answers, n_questions=1, n_rows=120):
         "Never|Seldom|Occasionally|Frequently|Very frequently",
         "Never|Less than once a month|Monthly|Weekly|Daily",
         "Never|Once a week|2-3 times a week|4-6 times a week|Daily",
+        "Less than monthly|Once or twice a month|A few times a week|Every day|Several times a day",
         "Not at all|Several days|More than half the days|Nearly every day",
         "Not at all|A little|Moderately|Quite a bit|Extremely",
         "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
@@ -56,7 +57,15 @@ def test_answers_are_trained_on_in_their_order(scale):
 
 
 @pytest.mark.parametrize(
-    "scale", ["Poor|Fair|Good|Very good|Excellent", "Low|Medium|High", "None|Mild|Moderate|Severe"]
+    "scale",
+    [
+        "Poor|Fair|Good|Very good|Excellent",
+        "Low|Medium|High",
+        "None|Mild|Moderate|Severe",
+        "Under 18|18-24|25-64|65 or older",
+        "<$20k|$20-50k|$50,000 to $99,999|$100k+",
+        "0|1-2 years|3-5 years|More than 5 years",
+    ],
 )
 def test_one_column_of_grades_may_be_a_class_but_three_are_a_questionnaire(scale):
     answers = scale.split("|")

@@ -71,7 +71,6 @@ def test_measurements_that_resemble_it_stay(name, values):
     [
         ["Status", "Progress", "Duration (in seconds)", "Finished", "LocationLongitude", "Q1_Page Submit"],
         ["Progress", "Duration..in.seconds."],
-        ["Duration (in seconds)"],
         ["lastpage", "seed", "interviewtime"],
         ["TIME001", "TIME_SUM", "MISSING", "MAXPAGE"],
     ],

@@ -44,3 +44,8 @@ def test_row_totals_that_dominate_are_asked_about(n_rows, n_columns, mean):
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
 def test_unlike_measurements_have_no_total(load):
     assert "totals" not in " ".join(questions(load(as_frame=True).data))
+
+
+def test_ratings_on_one_scale_are_not_parts_of_a_total():
+    ratings = (RNG.normal(3, 1.5, (200, 1)) + RNG.normal(0, 0.6, (200, 8))).round().clip(1, 5)
+    assert not questions(pd.DataFrame(ratings).add_prefix("Q"))

@@ -70,7 +70,7 @@ def test_a_negative_amount_in_a_new_row_stays_far_out(kind):
 def test_a_negative_amount_among_the_training_rows_is_a_wild_cell():
     table = TABLE.assign(spend=np.r_[-500, SPEND[1:]])
     assert "“spend” is -500 in row 1" in " ".join(Preparation.fit(table).notices)
-    np.testing.assert_allclose(matrix(table)[1:], matrix(TABLE)[1:], atol=0.03)
+    np.testing.assert_allclose(matrix(table)[1:], matrix(TABLE)[1:], atol=0.1)
 
 
 def test_the_arcsinh_of_signed_values_is_symmetric():

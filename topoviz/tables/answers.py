@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +19,6 @@ _SURVEY_SCALES = (
     "often|frequently|regularly|more than half the days, usually|most of the time|mostly, "
     "very often|very frequently, almost always|nearly always|nearly every day, "
     "always|all of the time|all the time|every time",
-    "never, less often|less than once a year|rarely, yearly|annually|once a year, "
-    "a few times a year|several times a year|less than once a month|less than monthly, "
-    "monthly|once a month|every month, a few times a month|several times a month|less than once a week, "
-    "weekly|once a week|every week, a few times a week|several times a week, "
-    "most days|almost daily|almost every day|daily or almost daily, daily|once a day|every day, "
-    "several times a day|a few times a day",
     "not at all|none at all|none, very little|not much|not really|not very, a little|a little bit|slightly, "
     "somewhat|some, moderately|a moderate amount|a fair amount|fairly, quite a bit|quite a lot|quite, "
     "a lot|much|very, very much|a great deal, extremely|completely",
@@ -83,6 +77,23 @@ _NO_ANSWER = re.compile(
 _NUMBERED = re.compile(r"\(?(-?\d{1,2})(?:\.0)?(?:\s*[-–—=:.)(]?\s*[^\W\d].*)?|\D+[(\[=]\s*(-?\d{1,2})[)\]]?")
 
 
+_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "quarter": 91, "year": 365}
+_TIMES = {"once": 1, "twice": 2, "once or twice": 1.5, "a few": 3, "several": 4, "many": 6}
+_PER_DAY = {"never": 0, "rarely": 1e-4, "less often": 1e-4, "most days": 0.7, "almost daily": 0.8}
+_PER_DAY |= {"almost every day": 0.8, "daily or almost daily": 0.8}
+_EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annually": "year"}
+_RATE = re.compile(
+    r"(?:about )?(less than |more than |at least )?"
+    rf"(?:({'|'.join(_TIMES)})|(\d+)(?: to| or)?(?: \d+| more)?)? ?"
+    rf"(?:times? |days? )?(?:(?:a|per|every) ({'|'.join(_DAYS)})|({'|'.join(_EVERY)}))"
+)
+_AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)(k?)"
+_BAND = re.compile(
+    rf"(?P<under>under|less than|below|up to|<=?|≤)? ?(?P<over>over|more than|above|>=?|≥)? ?{_AMOUNT}"
+    rf"(?P<to> ?(?:-|–|to) ?{_AMOUNT}| ?\+)?(?P<rest> ?[^\W\d][^\d]*|%)?"
+)
+
+
 class Ordered(NamedTuple):
     places: dict[str, float]  # of each answer; one that is absent, such as "Don't know", is no answer
     surely_answers: bool  # "low, medium, high" or "1 - North" may as well be classes
@@ -127,7 +138,8 @@ def find_orders(levels: Mapping[str, Iterable[str]]) -> dict[str, Ordered]:
                 answer: own[answer] if scale == "numbered" else steps.index(own[answer]) + 1.0
                 for answer in sorted(own, key=lambda answer: (own[answer], answer))
             }
-            found[name] = Ordered(places, scale not in (*_GRADES, "numbered") or _has_rating_words(scores))
+            graded = scale in _GRADES or scale.startswith("bands")
+            found[name] = Ordered(places, _has_rating_words(scores) if scale == "numbered" else not graded)
     return found
 
 
@@ -163,12 +175,42 @@ def _scale_of(levels: tuple[str, ...]) -> tuple[str, dict[str, float]]:
     answers = {level: _plain(level) for level in levels if _is_answer(level)}
     if len(answers) < 2:
         return "", {}
+    if rates := _scored(answers, lambda level: _per_day(answers[level])):
+        return "rates", rates
+    if (bands := _scored(answers, _band_start)) and any(
+        re.search(r"\d ?(-|–|to) ?\D?\d", one) for one in bands
+    ):
+        return f"bands {sorted(bands)}", bands
     if numbered := _numbered(answers):
         return "numbered", numbered
     for scale, steps in _SCALES.items():
         if all(words in steps for words in answers.values()):
             return scale, {level: steps[words] for level, words in answers.items()}
     return _by_degree(answers)
+
+
+def _scored(answers: Iterable[str], score: Callable[[str], float | None]) -> dict[str, float]:
+    """Empty unless every answer has a score."""
+    scores = {answer: found for answer in answers if (found := score(answer)) is not None}
+    return scores if len(scores) == len(list(answers)) else {}
+
+
+def _per_day(words: str) -> float | None:
+    """How often "2-3 times a week" is, at the least."""
+    if not (found := _RATE.fullmatch(words)):
+        return _PER_DAY.get(words)
+    times = float(found[3] or _TIMES.get(found[2], 1))
+    times *= {"less than ": 0.9, "more than ": 1.1}.get(found[1], 1)
+    return times / _DAYS[found[4] or _EVERY[found[5]]]
+
+
+def _band_start(answer: str) -> float | None:
+    """Where "under 18", "18-24 years" or "$50k+" begins."""
+    if not (found := _BAND.fullmatch(answer.strip().casefold())):
+        return None
+    thousands = found[4] or found[7]
+    start = float(found[3].replace(",", "")) * (1000 if thousands else 1)
+    return start + 1e-3 * (bool(found["over"]) - bool(found["under"]))
 
 
 def _number(answer: str) -> float | None:

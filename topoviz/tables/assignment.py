@@ -4,12 +4,13 @@ import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from topoviz import limits
 from topoviz._util.wording import listed, quoted
 from topoviz.errors import InputError
-from topoviz.tables.answers import in_order
+from topoviz.tables.answers import answer_places, in_order
 from topoviz.tables.choices import Choices
 from topoviz.tables.notes import Note
 from topoviz.tables.roles import UNTRAINABLE, Guess, guess_label
@@ -42,6 +43,9 @@ def assign_roles(table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess
 
     trained = [name for name, role in roles.items() if role == "train"]
     orders = {name: order for name in trained if (order := order_of(name, choices, guesses))}
+    for name in orders.keys() & choices.orders.keys():
+        if np.isnan(answer_places(table[name], orders[name])).all():
+            raise InputError(f"{quoted(name)} has none of the answers {listed(choices.orders[name], 5)}.")
     one_hot = [name for name in trained if guesses[name].one_hot]
     text = dict.fromkeys(table.columns[~is_numeric(table)])
     notices = _left_out(table, roles, label, choices, guesses, text)

@@ -18,7 +18,9 @@ _ROW_NAMES = re.compile(r"row ?names?|unnamed \d+")
 _NUMBER_NAME = re.compile(
     r"(.* )?(no|nr|num|number|ref|serial|seq)|.*(id|no|nr|num|key|code)|(id|no|nr)( .*)?"
 )
-_TIME_NAME = re.compile(r"(.* )?(t|ts|\w*time\w*|clock|elapsed|secs?|seconds|ms|tick|frame|step|zeit)( .*)?")
+_TIME_NAME = re.compile(
+    r"(.* )?(t|ts|\w*time\w*|clock|elapsed|secs?|seconds|ms|tick|event|frame|step|zeit)( .*)?"
+)
 _UNIT_NAME = re.compile(
     r"(respondent|participant|subj(ect)?|patient|user|customer|client|store|shop|site|cent(er|re)|clinic|"
     r"hospital|firm|company|dept|department|region|sector|state|county|country|district|batch|plot|plate|"
@@ -117,8 +119,9 @@ def _is_clock(values: np.ndarray, steps: np.ndarray, whole: bool, named: bool, h
         return False
     end = max(len(forward) // 10, 5)
     steady = max(np.median(forward[:end]), np.median(forward[-end:])) <= (4 if named else 2.5) * usual
-    from_zero = 0 <= values[0] <= 5 * forward.mean() and not whole
-    return bool(steady and (named or (has_company and from_zero)))
+    # Without a name, a clock starts at zero and a counter never uses a number twice.
+    telling = len(forward) == len(steps) >= 100 if whole else 0 <= values[0] <= 5 * forward.mean()
+    return bool(steady and (named or (has_company and telling)))
 
 
 def _counts_within_blocks(values: np.ndarray, steps: np.ndarray) -> bool:
@@ -168,4 +171,4 @@ def _are_codes(ordered: np.ndarray, gaps: np.ndarray) -> bool:
     if len(f"{ordered[0]:.0f}") != len(f"{ordered[-1]:.0f}"):
         return False
     in_series = np.mean(jumps == 1) >= 0.5 and ordered[0] % 100 == 1
-    return bool(in_series or (jumps.min() == 1 and jumps.max() >= 50 and np.mean(jumps <= 3) >= 0.5))
+    return bool(in_series or (jumps.min() == 1 and jumps.max() >= 50 and np.mean(jumps <= 3) >= 0.25))

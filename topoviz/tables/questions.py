@@ -1,5 +1,6 @@
 """What a table leaves open and only its owner can tell. Each question carries the change that settles it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -14,7 +15,8 @@ from topoviz.tables.scaling import centre_and_spread
 _ZERO_GAP = 1.5  # from 0 to the lowest percentile of the other values, in their SDs
 _FEWEST_PARTS = 4
 _LEAST_TOTAL_RATIO = 2.5  # of the 95th to the 5th percentile of the row totals
-_LEAST_SHARE_OF_TOTALS = 0.4  # of the variance of the log values
+# The totals' share of a column's variance, by the number of columns: what many have in common adds up.
+_LEAST_EXPLAINED = {10: 0.4, 100: 0.1}
 
 
 def missing_codes(ordered: np.ndarray) -> Iterator[tuple[int, float]]:
@@ -45,18 +47,24 @@ def totals_question(table: pd.DataFrame, names: list[str]) -> list[Note]:
     """Amounts that all rise and fall with their row's total, as counts do with the depth of sampling."""
     if len(names) < _FEWEST_PARTS:
         return []
-    totals = np.zeros(len(table))
+    totals, highest = np.zeros(len(table)), Counter[float]()
     for _, band in bands(table, names):
         if (band < 0).any():
             return []
         totals += np.nansum(band, axis=0)
+        highest.update(np.fmax.reduce(band, axis=1).tolist())
+    if max(highest.values()) > 0.6 * len(names):  # ratings on one scale, whose total is their meaning
+        return []
     used = totals > 0
     low, high = np.quantile(totals[used], [0.05, 0.95]) if used.sum() >= 6 else (1, 1)
     if high < _LEAST_TOTAL_RATIO * low:
         return []
     explained, slopes = np.hstack([_against(band[:, used], totals[used]) for _, band in bands(table, names)])
     proportional = np.mean((slopes > 0.6) & (slopes < 1.4)) > 0.6
-    if np.median(explained) < _LEAST_SHARE_OF_TOTALS or not proportional:
+    if (
+        np.median(explained) < np.interp(len(names), list(_LEAST_EXPLAINED), list(_LEAST_EXPLAINED.values()))
+        or not proportional
+    ):
         return []
     said = (
         f"The row totals dominate: they vary {high / low:,.0f}-fold, and most columns rise and fall "

@@ -18,7 +18,7 @@ TRANSFORMS = {
 }
 _LEAST_SKEW = 1.5
 _FEWEST_VALUES = 20  # the skewness of fewer is mostly chance
-_FEWEST_DISTINCT = 8  # fewer are codes or ratings, not amounts
+_FEWEST_DISTINCT = 12  # fewer are codes or ratings, not amounts
 _LEAST_RATIO = 3  # of the largest value to the unit; over a shorter span the arcsinh is all but straight
 _LOW_QUANTILE, _ZERO_HEAVY = 0.1, 0.05
 _NO_LOGARITHM = 14.0  # how far below the least logarithm a value without one is put: a millionth
