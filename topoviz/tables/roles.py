@@ -20,6 +20,7 @@ from topoviz.tables.typed import is_numeric
 
 FEW_LEVELS = 30
 _FEWEST_QUESTIONS = 3  # grades in this many columns are a questionnaire, not classes
+_OUTER_COLUMNS = 500  # a very wide table keeps its books among this many at either end
 _YES_NO = [{"true", "false"}, {"yes", "no"}]
 
 # Matched against a name's words, in lower case and joined by spaces.
@@ -201,6 +202,7 @@ def _guess_without_measurements(guesses: dict[str, Guess], levels: dict[str, pd.
 def _guess_numbers(table: pd.DataFrame, names: list[str], by_values: bool) -> dict[str, Guess]:
     guesses, reasons = {}, {}
     by_values = by_values and len(table.columns) > 1
+    inner = set(names[_OUTER_COLUMNS:-_OUTER_COLUMNS])
     for part, values in bands(table, names):
         gaps = np.isnan(values)
         whole = ((values == np.rint(values)) | gaps).all(axis=1)
@@ -214,7 +216,7 @@ def _guess_numbers(table: pd.DataFrame, names: list[str], by_values: bool) -> di
                 guesses[name] = _guess_whole_numbers(name, column, table.columns)
             else:
                 guesses[name] = _DATES if _DATE_NAME.fullmatch(_words(name)) else _MEASUREMENT
-            if suspect and guesses[name] is _MEASUREMENT:
+            if suspect and guesses[name] is _MEASUREMENT and name not in inner:
                 reasons[name] = bookkeeping.bookkeeping_reason(_words(name), column, is_whole, len(names) > 3)
     # A table keeps a few columns for its books. Many of one kind are its data: ranks, or rising series.
     n_measured, n_found = sum(guess is _MEASUREMENT for guess in guesses.values()), Counter(reasons.values())

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topoviz.tables.notes import LIKELY_CODE
 from topoviz.tables.reading.bounds import substitute_bounds
 from topoviz.tables.reading.grid import flatten
 from topoviz.tables.reading.mixed_columns import Findings, are_codes, type_mixed
@@ -96,10 +97,7 @@ def _type_band(
         found.respelled.update((start + np.flatnonzero(coded.any(axis=1))).tolist())
     for offset, code in likely_codes(values):
         if start + offset not in found.text:
-            remark = (
-                f"{code:g} is used as a number but looks like a code for missing values. If it is one, "
-                "name it under Columns and preview, or with the option “missing”. It is in"
-            )
+            remark = f"{code:g} {LIKELY_CODE}. If it is one, name it with the option “missing”. It is in"
             found.shared_remarks[remark].append(start + offset)
     if decimal == ",":
         found.respelled.update(range(start, start + len(columns)))
