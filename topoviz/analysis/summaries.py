@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz._compute.sampling import sample_rows
 from topoviz.analysis.grouped import GroupedRows
+from topoviz.tables.answers import answer_places
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 10_000, 500
@@ -67,13 +68,19 @@ def separation(grouped: GroupedRows) -> pd.Series:
     return _by_column(grouped, apart)
 
 
+def _as_numbers(grouped: GroupedRows, column: pd.Series) -> np.ndarray:
+    """An ordered answer counts as its place."""
+    places = grouped.preparation.orders.get(str(column.name))
+    return answer_places(column, places) if places else column.to_numpy(float)
+
+
 def group_quantiles(grouped: GroupedRows, columns: Sequence[str]) -> np.ndarray:
     """(groups, columns, `QUANTILES`) of numeric columns; NaN where a group has no value."""
     found = np.full((len(grouped.group_names), len(columns), len(QUANTILES)), np.nan)
     for group in range(len(found)):
         rows = sampled(grouped, grouped.group_rows(group))
-        values = values_of(grouped, columns, rows).to_numpy(float)
-        for position, column in enumerate(values.T):
+        values = values_of(grouped, columns, rows)
+        for position, column in enumerate(_as_numbers(grouped, values[name]) for name in columns):
             if len(known := column[np.isfinite(column)]):
                 found[group, position] = np.quantile(known, QUANTILES)
     return found
@@ -94,9 +101,17 @@ def is_category(grouped: GroupedRows, column: str) -> bool:
     return values.dtype.kind not in "iuf" or (column == grouped.preparation.label and values.nunique() <= 30)
 
 
-def level_counts(column: pd.Series, owners: np.ndarray, n_owners: int) -> tuple[list[str], np.ndarray]:
-    """Rows counted by owner (a group or a neuron) and level. Rare levels and gaps get a level each."""
+def level_counts(
+    column: pd.Series, owners: np.ndarray, n_owners: int, places: Mapping[str, float] | None = None
+) -> tuple[list[str], np.ndarray]:
+    """Rows counted by owner (a group or a neuron) and level. Rare levels and gaps get a level each.
+
+    Levels are in the order of their `places`, or else sorted.
+    """
     codes, values = pd.factorize(column, sort=True)
+    if places:
+        order = np.argsort(answer_places(values.to_series(), places), kind="stable")
+        codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     totals = np.bincount(codes[codes >= 0], minlength=len(values))
     kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_LEVELS - (len(values) > MOST_LEVELS)])
     place = np.full(len(values) + 1, len(kept))
@@ -126,7 +141,10 @@ def crosstab(grouped: GroupedRows, column: str) -> Crosstab:
     pairs = pd.Series(codes[known] * n_groups + groups[known]).value_counts()
     commonest = pairs.groupby(pairs.index % n_groups).max().sum()
     agreement = adjusted_rand_index(groups[known], codes[known])
-    return Crosstab(*level_counts(values, groups, n_groups), agreement, commonest / max(known.sum(), 1))
+    places = grouped.preparation.orders.get(column)
+    return Crosstab(
+        *level_counts(values, groups, n_groups, places), agreement, commonest / max(known.sum(), 1)
+    )
 
 
 def row_names(table: pd.DataFrame, column: str | None, positions: np.ndarray) -> list[str]:

@@ -1,7 +1,8 @@
 """Figures that explain groups in the user's own columns."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -68,8 +69,8 @@ def _tip(difference: Difference, side: int) -> str:
     return title + _spread_words(difference.quantiles[side])
 
 
-def _spread_words(quantiles: np.ndarray) -> str:
-    least, lower, median, upper, most = map(number, quantiles)
+def _spread_words(quantiles: np.ndarray, spell: Callable[[float], str] = number) -> str:
+    least, lower, median, upper, most = map(spell, quantiles)
     return f"Median {median}<br>Middle half {lower} to {upper}<br>Nine in ten {least} to {most}"
 
 
@@ -160,12 +161,12 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
 
 
 def overview_columns(analysis: Analysis) -> list[str]:
-    numbers = set(analysis.preparation.numbers)
+    numbers = set(analysis.preparation.scaled)
     return [name for name in analysis.separation.index.tolist() if name in numbers][:MOST_OVERVIEW_COLUMNS]
 
 
 def overview(analysis: Analysis) -> Figure:
-    """Each group's median in the numeric columns that differ most, shaded from the lowest to the highest."""
+    """Each group's median in the ordered columns that differ most, shaded from the lowest to the highest."""
     if not (columns := overview_columns(analysis)):
         return message("The map was trained on categories alone")
     spans = group_quantiles(analysis, columns).transpose(1, 0, 2)
@@ -174,16 +175,17 @@ def overview(analysis: Analysis) -> Figure:
     # Measured against the column's whole spread, so that a small difference stays slight.
     reach = (np.fmax.reduce(spans[:, :, 4], axis=1) - np.fmin.reduce(spans[:, :, 0], axis=1))[:, None] / 2
     names = [text(name, 18) for name in analysis.group_names]
+    orders = analysis.preparation.orders
+    spell = {name: partial(_answer, orders[name]) if name in orders else number for name in columns}
+    words = [list(map(spell[column], row)) for column, row in zip(columns, medians, strict=True)]
     tips = [
         [
-            f"<b>{text(column, 60)}</b>, {name}<br>{_spread_words(span)}"
+            f"<b>{text(column, 60)}</b>, {name}<br>{_spread_words(span, spell[column])}"
             for name, span in zip(names, row, strict=True)
         ]
         for column, row in zip(columns, spans, strict=True)
     ]
-    cells = _grid(
-        (medians - middle) / np.where(reach > 0, reach, 1), [list(map(number, row)) for row in medians], tips
-    )
+    cells = _grid((medians - middle) / np.where(reach > 0, reach, 1), words, tips)
     return figure(
         [cells | {"colorscale": _LOW_TO_HIGH, "zmin": -1, "zmax": 1}],
         xaxis=_top_axis(
@@ -192,6 +194,11 @@ def overview(analysis: Analysis) -> Figure:
         yaxis=_lines_axis([text(column, 26, columns) for column in columns], at_least=7, above=0),
         margin={"b": 2},
     )
+
+
+def _answer(places: dict[str, float], place: float) -> str:
+    """The answer nearest to a place in their order."""
+    return text(min(places, key=lambda answer: abs(places[answer] - place)), 18) if np.isfinite(place) else ""
 
 
 def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tips: list[list[str]]) -> Trace:

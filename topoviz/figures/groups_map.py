@@ -23,7 +23,10 @@ def column_map(analysis: Analysis, column: str) -> Figure:
 
 
 def _commonest(analysis: Analysis, column: str) -> Figure:
-    levels, counts = level_counts(analysis.column(column), analysis.rows.neuron, analysis.lattice.size)
+    places = analysis.preparation.orders.get(column)
+    levels, counts = level_counts(
+        analysis.column(column), analysis.rows.neuron, analysis.lattice.size, places
+    )
     colours = [
         FAINT if level in ("(others)", "(missing)") else _LEVEL_COLOURS[at] for at, level in enumerate(levels)
     ]
