@@ -67,6 +67,8 @@ def _blaming(name: str) -> Iterator[None]:
         yield
     except Exception as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        if not isinstance(error, KeyError | ValueError | OSError | zipfile.BadZipFile):
+            cause = "part of it is garbled"  # the error's own text would mean nothing to a user
         cause = "it is cut short" if cause == "File is not a zip file" else cause
         raise InputError(f"{quoted(name)} is damaged and can't be opened: {cause}.") from error
 

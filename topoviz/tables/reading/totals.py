@@ -20,7 +20,8 @@ _LABEL_COLUMNS, _ROWS_SEARCHED, _TOTALS_CHECKED, _CELLS_CHECKED = 5, 100_000, 20
 
 def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
     """Drop the rows that are labelled as totals and add up. Gives notices."""
-    columns = [c for c in grid.columns[:_LABEL_COLUMNS] if _labelled(c.slice(0, _ROWS_SEARCHED)).any()]
+    starts = [(column, column.slice(0, _ROWS_SEARCHED)) for column in grid.columns[:_LABEL_COLUMNS]]
+    columns = [column for column, start in starts if _may_hold_letters(start) and _labelled(start).any()]
     if not columns:
         return []
     labels = np.array([_labelled(column) for column in columns])
@@ -41,6 +42,11 @@ def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
     grid.keep(np.delete(np.arange(len(grid)), rows))
     said = f"Left out {count(len(rows), 'subtotal')}, such as {listed(list(dict.fromkeys(names)))}."
     return [OptionNotice.of("keep_totals", said)]
+
+
+def _may_hold_letters(column: pa.ChunkedArray) -> bool:
+    """A look at the bytes, which spares columns of numbers the pattern."""
+    return any(np.frombuffer(c.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A") for c in column.chunks)
 
 
 def _labelled(column: pa.ChunkedArray) -> np.ndarray:

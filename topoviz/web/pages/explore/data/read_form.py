@@ -16,13 +16,13 @@ _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 30
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
 _DECIMALS = {".": "Point", ",": "Comma"}
 _HEADERS = {0: "None", 1: "1 row"} | {rows: f"{rows} rows" for rows in range(2, 7)}
-_BOUNDS = {"half": "Half the limit", "limit": "The limit", "missing": "Missing"}
+_BOUNDS = {"half": "0.25", "limit": "0.5", "missing": "Missing"}
 # Options that are on or off, with the word for each state. The first is the default.
 _SWITCHES: dict[str, dict[str, Any]] = {
     "transpose": {"Rows": False, "Columns": True},
     "keep_totals": {"Left out": False, "Kept": True},
     "compensate": {"Applied": True, "Not applied": False},
-    "multipliers": {"Thousands, millions": None, "Units": []},
+    "multipliers": {"347,000": None, "347": []},
 }
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -97,9 +97,9 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
     # These appear only for a file in which they make a difference.
     relevant = {*asked, *(notice.option for notice in shown.notices if isinstance(notice, OptionNotice))}
     if "bounds" in relevant:
-        controls.append(picker("bounds", "Values such as <0.5", _BOUNDS, "10+ counts as 10, unless missing."))
+        controls.append(picker("bounds", "<0.5 counts as", _BOUNDS, "Half the limit, or the limit. 10+ is 10."))
     for name, title, hint in (
-        ("multipliers", "k and M after numbers", "Whether 347k is 347,000, or 347 of a unit."),
+        ("multipliers", "347k counts as", "Whether k and M multiply a number, or are its unit."),
         ("keep_totals", "Subtotals", "Rows inside the table that sum up other rows."),
         ("compensate", "Compensation", "With the spillover matrix that the file holds."),
     ):
