@@ -45,6 +45,11 @@ def test_a_limit_is_not_halved_where_that_would_be_far_off(column):
     assert (reading.table["x"][0], reading.options.bounds) == (1950, "limit")
 
 
+def test_nd_is_a_low_value_only_beside_other_bounds(column):
+    assert column(["ND", "<0.5", *MEASURED]).table["x"][0] == 0
+    assert np.isnan(column(["ND", *MEASURED]).table["x"][0])
+
+
 def test_bounds_with_units(column):
     assert column(["< 1 year", "1 year", "2 years", "10+ years"]).table["x"].tolist() == [0.5, 1, 2, 10]
     assert column(["<0.5 ppb", "3 ppb", "4 ppb"]).table["x"].tolist() == [0.25, 3, 4]

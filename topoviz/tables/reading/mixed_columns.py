@@ -25,6 +25,7 @@ from topoviz.tables.reading.numbers import (
 from topoviz.tables.reading.options import OptionNotice, ReadOptions
 from topoviz.tables.reading.units import in_one_unit
 
+_NOT_DETECTED = ("ND", "nd", "N.D.", "n.d.")
 _REGIONS = {"EU", "AS", "SA", "AF", "OC", "EMEA", "APAC", "APJ", "LATAM", "MEA", "MENA", "ANZ", "EUW", "ROW"}
 
 
@@ -76,6 +77,11 @@ def type_mixed(
     spelled = _spell(cells, odd.reshape(shape), found.values[columns])
     if options.bounds == "missing":
         spelled.with_point[spelled.bounds != 0] = spelled.with_comma[spelled.bounds != 0] = np.nan
+    elif (censored := (spelled.bounds < 0).any(axis=1, keepdims=True)).any():
+        # Beside "<0.5", ND is "not detected" rather than "no data".
+        marks = [mark for mark in _NOT_DETECTED if mark not in options.missing]
+        undetected = censored & is_among(cells, marks).reshape(shape)
+        spelled.bounds[undetected], present[undetected] = -1, True
     coded = are_codes(cells, spelled.values("."))
     text = _tidy_text(cells, shape, options.missing)
 
@@ -129,13 +135,9 @@ def _read_numbers(
     words = cells.filter(stray).unique()
     strays = f"{count(int(stray.sum()), 'value')} ({listed(words[:100].to_pylist(), total=len(words))})"
 
-    if not forced and options.bounds != "missing" and are_classes(values, spelled.bounds, words):
-        found.shared_remarks["Kept as text, as their values are steps of a scale and not amounts"].append(
-            column
-        )
-        return False
-    if not forced and not _are_few(stray, cells.filter(stray & (spelled.bounds == 0)), values):
-        if (spelled.is_number & (spelled.units == "")).mean() > 0.05 or spelled.is_number.mean() > 0.5:
+    is_scale = options.bounds != "missing" and are_classes(values, spelled.bounds, words)
+    if not forced and (is_scale or not _are_few(stray, cells.filter(stray & (spelled.bounds == 0)), values)):
+        if stray.any() and _might_be_numbers(spelled[spelled.bounds == 0], values[spelled.bounds == 0]):
             found.remarks[column] = f"kept as text, as {strays} can't be read like the rest."
         return False
 
@@ -166,6 +168,14 @@ def _are_few(stray: np.ndarray, words: pa.Array, values: np.ndarray) -> bool:
         return True
     # A word or two, such as "refused" or "pending", may be frequent among real measurements.
     return len(words.unique()) <= 3 and len(pd.unique(values[~stray])) >= 10
+
+
+def _might_be_numbers(spelled: Spelled, values: np.ndarray) -> bool:
+    """Whether a reader of the file could expect numbers of a column that is kept as text."""
+    bare = spelled.is_number & (spelled.units == "")
+    return 2 * spelled.is_number.sum() > len(bare) or (
+        20 * bare.sum() > len(bare) and len(pd.unique(values[bare])) > 2
+    )
 
 
 def ambiguity(example: str, name: str) -> str:

@@ -33,7 +33,7 @@ def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
     values = spelled.values(spelled.decimal or ".").reshape(len(sample), -1).T
     sums = _sum_up_blocks(values, rows[rows < end])
     if keep or sums.mean() < 0.5:
-        bare = int(sum(matches(column, rf"(?i)^\s*{TOTALS}\W*$").sum() for column in columns[:1]))
+        bare = int(matches(grid.columns[0].take(rows), rf"(?i)^\s*{TOTALS}\W*$").sum())
         return [f"Kept as data, though labelled as a total: {count(bare, 'row')} inside the table."] * bool(
             bare
         )
@@ -46,7 +46,9 @@ def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
 
 def _may_hold_letters(column: pa.ChunkedArray) -> bool:
     """A look at the bytes, which spares columns of numbers the pattern."""
-    return any(np.frombuffer(c.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A") for c in column.chunks)
+    return any(
+        np.frombuffer(c.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A") for c in column.chunks
+    )
 
 
 def _labelled(column: pa.ChunkedArray) -> np.ndarray:

@@ -97,7 +97,9 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
     # These appear only for a file in which they make a difference.
     relevant = {*asked, *(notice.option for notice in shown.notices if isinstance(notice, OptionNotice))}
     if "bounds" in relevant:
-        controls.append(picker("bounds", "<0.5 counts as", _BOUNDS, "Half the limit, or the limit. 10+ is 10."))
+        controls.append(
+            picker("bounds", "<0.5 counts as", _BOUNDS, "Half the limit, or the limit. 10+ is 10.")
+        )
     for name, title, hint in (
         ("multipliers", "347k counts as", "Whether k and M multiply a number, or are its unit."),
         ("keep_totals", "Subtotals", "Rows inside the table that sum up other rows."),
