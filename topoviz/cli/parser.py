@@ -31,7 +31,7 @@ def build_parser() -> ArgumentParser:
 
     fit = command("fit", "find the groups in a file, and write its rows, a model and a report")
     fit.usage = "%(prog)s FILE --out DIR [options]"
-    fit.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, gzip, xlsx, Parquet, SOM_PAK or .lrn")
+    fit.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx, Parquet, SPSS, Stata, FCS and more")
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     fit.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
     _columns(fit.add_argument_group("columns (roles are guessed unless given)"))

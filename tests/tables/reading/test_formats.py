@@ -126,6 +126,13 @@ def test_value_labels(read, write):
     assert (reading.written["age"][1], reading.written["q"][2]) == ("999", "Refused")
 
 
+def test_questions_that_share_their_labels_are_ordered(read):
+    table = pd.DataFrame(dict.fromkeys(["q1", "q2", "q3", "land"], (3, 1, 2)))
+    labels = dict.fromkeys(table, LABELS["q"]) | {"land": {1: "Wales", 2: "Kent", 3: "Fife"}}
+    found = read(written_by(pyreadstat.write_dta, table, variable_value_labels=labels)).table
+    assert found.attrs["orders"] == {name: ["poor", "fair", "good"] for name in ("q1", "q2", "q3")}
+
+
 def test_spss_user_missing_codes_and_ordinal_levels(read):
     content = written_by(
         pyreadstat.write_sav,

@@ -1,6 +1,7 @@
 """SPSS and Stata files, through ReadStat: codes with value labels, and codes for no answer."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +36,20 @@ def _read(read: Any, path: Path, options: ReadOptions, most_cells: int | None, *
     limits.check_shape(*frame.shape)
 
     columns, written, orders, coded, worded = {}, {}, {}, [], []
+    label_sets = Counter(tuple(labels.items()) for labels in meta.variable_value_labels.values())
     for name, column in frame.items():
         labels = meta.variable_value_labels.get(name, {})
         no_value = _missing_codes(column, labels, meta.missing_ranges.get(name, []))
         answers = column.mask(no_value | (column == ""))
-        measure = meta.variable_measure.get(name)
         if _is_category(answers, labels):
             # Two codes with one label stay two levels.
             words = dict(zip(labels, unique_names(labels.values()), strict=True))
             answers, column = answers.map(words).astype("str"), column.map(words).fillna(_text(column))
             worded.append(name)
-            if measure in ("ordinal", "scale") and len(present := set(answers.dropna())) > 2:
+            # Questions that share their labels are a rating scale, unless the file says otherwise.
+            measure, shared = meta.variable_measure.get(name), label_sets[tuple(labels.items())] >= 3
+            ordered = measure == "ordinal" or (shared and measure != "nominal")
+            if ordered and len(present := set(answers.dropna())) > 2:
                 orders[name] = [words[code] for code in sorted(words, key=_rank) if words[code] in present]
         if no_value.any():
             written[name] = _text(column)

@@ -34,9 +34,8 @@ def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
     sums = _sum_up_blocks(values, rows[rows < end])
     if keep or sums.mean() < 0.5:
         bare = int(matches(grid.columns[0].take(rows), rf"(?i)^\s*{TOTALS}\W*$").sum())
-        return [f"Kept as data, though labelled as a total: {count(bare, 'row')} inside the table."] * bool(
-            bare
-        )
+        said = f"Kept as data, though labelled as a total: {count(bare, 'row')} inside the table."
+        return [said] if bare else []
     rows = np.delete(rows, np.flatnonzero(~sums))
     names = [columns[labels[:, row].argmax()][row].as_py() for row in rows[:3]]
     grid.keep(np.delete(np.arange(len(grid)), rows))
