@@ -15,7 +15,14 @@ def people(n_rows=200, seed=0):
 @pytest.mark.parametrize("scaling", ["standard", "range", "robust"])
 @pytest.mark.parametrize(
     ("n_rows", "typed"),
-    [(15, [1720]), (40, [17200, 1650]), (200, [1.72]), (200, [-1700, 1e12]), (5000, [1e4] * 60)],
+    [
+        (15, [1720]),
+        (40, [17200, 1650]),
+        (200, [1.72]),
+        (200, [-1700, 1e12]),
+        (100, [1700] * 5),
+        (5000, [1e4] * 60),
+    ],
 )
 def test_the_scale_is_that_of_the_other_cells(scaling, n_rows, typed):
     table, choices = people(n_rows), Choices(scaling=scaling)
@@ -44,11 +51,12 @@ def test_the_cells_are_named_but_not_stored_and_the_note_undoes_it():
     "values",
     [
         np.r_[np.zeros(198), 5, 900],
+        np.r_[np.zeros(194), 1, 2, 40, 90, 300, 900],
         np.r_[np.linspace(0, 1, 180), np.linspace(50, 51, 20)[::-1]],
         np.random.default_rng(0).lognormal(0, 2, 200),
         np.random.default_rng(0).standard_t(5, 200),
     ],
-    ids=["nearly all zero", "a small far group", "log-normal", "heavy tails"],
+    ids=["nearly all zero", "few amounts", "a small far group", "log-normal", "heavy tails"],
 )
 def test_what_is_not_wild(values):
     assert "wild" not in " ".join(Preparation.fit(people().assign(x=values)).notices)

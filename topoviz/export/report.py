@@ -118,7 +118,7 @@ def _worst(analysis: Analysis, columns: list[str]) -> dict[str, Any]:
 
 def _transformed(preparation: Preparation) -> dict[str, list[str]]:
     titles = {"log": "Logarithms of", "arcsinh": "Arcsinh of", "rank": "Ranks of"}
-    return {"Row shares of": preparation.shares} | {
+    return {"Row shares of": list(preparation.shares)} | {
         title: [name for name, transform in preparation.transforms.items() if transform.kind == kind]
         for kind, title in titles.items()
     }

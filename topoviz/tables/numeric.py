@@ -26,7 +26,7 @@ def untransformed(
     names: list[str],
     orders: Mapping[str, Mapping[str, float]],
     missing: Mapping[str, Sequence[float]],
-    shares: list[str],
+    shares: Mapping[str, float],
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """Bands in which an answer is its place, a code for no value is a gap, and `shares` are divided."""
     changed = {name: answer_places(table[name], places) for name, places in orders.items()}
@@ -35,12 +35,20 @@ def untransformed(
         changed[name] = np.where(np.isin(values, codes), np.nan, values)
     if changed:
         table = pd.concat([table.drop(columns=list(changed)), pd.DataFrame(changed, table.index)], axis=1)
-    totals = sum((np.nansum(band, axis=0) for _, band in bands(table, shares)), np.zeros(len(table)))
-    divided = pd.Index(names).isin(shares)
+    totals, divided = _row_totals(table, shares), pd.Index(names).isin(list(shares))
     for part, band in bands(table, names):
         if divided[part].any():
-            band[divided[part]] /= np.where(totals > 0, totals, np.nan)
+            band[divided[part]] /= totals
         yield part, band
+
+
+def _row_totals(table: pd.DataFrame, shares: Mapping[str, float]) -> np.ndarray:
+    """A gap is taken to hold its column's usual share, or else it would raise all the others."""
+    usual, (totals, absent) = np.array(list(shares.values())), np.zeros((2, len(table)))
+    for part, band in bands(table, list(shares)):
+        totals += np.nansum(band, axis=0)
+        absent += usual[part] @ np.isnan(band)
+    return np.divide(totals, 1 - absent, out=np.full(len(table), np.nan), where=(totals > 0) & (absent < 1))
 
 
 def apply_transforms(band: np.ndarray, transforms: Sequence[Transform | None]) -> None:
@@ -103,6 +111,10 @@ class NumericFit:
         if skewed := [name for name in self.transforms if self.kinds[name] == "auto"]:
             said = f"Strongly skewed, so trained on a log-like scale (arcsinh): {listed(skewed)}."
             notes.append(Note(said, "Don't transform", {"without": ["skew"]}))
+        if self.choices.transform == "share":
+            shares = [name for name, kind in self.kinds.items() if kind == "share"]
+            said = f"Trained on as shares of each row's total: {listed(shares)}."
+            notes.append(Note(said, "Use the amounts", {"transform": "auto"}))
         return notes
 
 

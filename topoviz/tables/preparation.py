@@ -14,7 +14,7 @@ from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
 from topoviz.tables.answers import answer_places
 from topoviz.tables.assignment import Assignment, assign_roles
-from topoviz.tables.bands import bands
+from topoviz.tables.bands import bands, counts
 from topoviz.tables.choices import ROLES, Choices
 from topoviz.tables.numeric import NumericFit, apply_transforms, untransformed
 from topoviz.tables.questions import totals_question
@@ -44,7 +44,7 @@ class Preparation:
     orders: dict[str, dict[str, FiniteFloat]]  # each answer's place
     levels: dict[str, list[str]]
     missing: dict[str, tuple[float, ...]]  # the numbers that stand for no value
-    shares: list[str]  # the columns that are divided by their total in each row
+    shares: dict[str, FiniteFloat]  # the columns that are divided by their row total, and their usual shares
     transforms: dict[str, Transform]
     centres: list[FiniteFloat]  # feature = (transformed value - centre) / spread
     spreads: list[Annotated[FiniteFloat, Field(gt=0)]]
@@ -60,8 +60,7 @@ class Preparation:
         roles, notices, one_hot = assigned.roles, assigned.notices, set(assigned.one_hot)
         kinds = _transform_kinds(table, choices, assigned)
         missing = {name: codes for name, codes in choices.missing_codes.items() if name in kinds}
-        shares = [name for name, kind in kinds.items() if kind == "share"]
-        _check_shares(table, shares, missing)
+        shares = _usual_shares(table, [name for name, kind in kinds.items() if kind == "share"], missing)
 
         numeric, names = NumericFit(choices, kinds, {*assigned.orders, *one_hot}), list(kinds)
         for part, band in untransformed(table, names, assigned.orders, missing, shares):
@@ -109,9 +108,8 @@ class Preparation:
     @cached_property
     def features(self) -> list[str]:
         """A name for each column of the matrix."""
-        shares = set(self.shares)
         indicators = [f"{name} = {level}" for name, found in self.levels.items() for level in found]
-        return [f"{name} (share)" if name in shares else name for name in self.scaled] + indicators
+        return [f"{name} (share)" if name in self.shares else name for name in self.scaled] + indicators
 
     @property
     def row_name(self) -> str | None:
@@ -209,7 +207,7 @@ def from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     """A stored preparation in today's form. Version 1 knew no transform but the logarithm."""
     logs = {name: {"kind": "log", "unit": unit} for name, unit in stored["log_units"].items()}
     kept = {name: value for name, value in stored.items() if name not in ("log_units", "notices")}
-    return kept | {"orders": {}, "missing": {}, "shares": [], "transforms": logs}
+    return kept | {"orders": {}, "missing": {}, "shares": {}, "transforms": logs}
 
 
 def _transform_kinds(table: pd.DataFrame, choices: Choices, assigned: Assignment) -> dict[str, str]:
@@ -233,14 +231,19 @@ def _transform_kinds(table: pd.DataFrame, choices: Choices, assigned: Assignment
     return kinds | dict.fromkeys(assigned.orders, "none")
 
 
-def _check_shares(table: pd.DataFrame, shares: list[str], missing: dict[str, tuple[float, ...]]) -> None:
+def _usual_shares(
+    table: pd.DataFrame, shares: list[str], missing: dict[str, tuple[float, ...]]
+) -> dict[str, float]:
     if len(shares) == 1:
         raise InputError(
             f"Row shares need two columns or more, and only {listed(shares)} is trained on as one."
         )
-    for part, band in untransformed(table, shares, {}, missing, []):
+    means = np.zeros(len(shares))
+    for part, band in untransformed(table, shares, {}, missing, {}):
         if negative := [shares[part][column] for column in np.flatnonzero((band < 0).any(axis=1))]:
             raise InputError(f"Row shares need amounts, and there are negative values in {listed(negative)}.")
+        means[part] = np.nansum(np.sort(band, axis=1), axis=1) / counts(band).clip(1)
+    return dict(zip(shares, (means / (means.sum() or 1)).tolist(), strict=True))
 
 
 def _levels(column: pd.Series) -> list[str]:
