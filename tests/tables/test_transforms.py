@@ -101,7 +101,7 @@ def test_row_shares_are_of_the_columns_that_have_them():
 
 def test_a_gap_does_not_raise_the_other_shares():
     table = pd.DataFrame(np.outer([1, 2, 3, 7], [10.0, 30, 60]), columns=["a", "b", "c"])
-    table += [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]]
+    table += np.eye(4, 3)
     preparation = Preparation.fit(table, Choices(transform="share", scaling="none"))
     found = preparation.transform(table.tail(1).assign(c=np.nan)).matrix
     np.testing.assert_allclose(found, [[0.1, 0.3, np.nan]], atol=0.002)

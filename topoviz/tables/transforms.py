@@ -20,7 +20,7 @@ _LEAST_SKEW = 1.5
 _FEWEST_VALUES = 20  # the skewness of fewer is mostly chance
 _FEWEST_DISTINCT = 12  # fewer are codes or ratings, not amounts
 _ENOUGH_QUANTILES = 50_000  # to judge a long column by
-_LEAST_RATIO = 3  # of the largest value to the unit; over a shorter span the arcsinh is all but straight
+_LEAST_RATIO = 5  # of the largest value to the unit; over a shorter span, skew means far groups, not amounts
 _LOW_QUANTILE, _ZERO_HEAVY = 0.1, 0.05
 _NO_LOGARITHM = 14.0  # how far below the least logarithm a value without one is put: a millionth
 

@@ -9,7 +9,7 @@ _LEAST_INFLATION = 1.1  # of the column's SD. Far values that do less are left i
 
 
 def few(n_values: np.ndarray) -> np.ndarray:
-    """The cells at either end of a column that don't count towards its range: 2%, or in a short column up to three."""
+    """The cells at either end that don't count towards a column's range: 2%, or up to three."""
     return np.maximum(n_values // 50, np.minimum(n_values // 10, 3))
 
 
