@@ -12,9 +12,8 @@ from topoviz import limits
 from topoviz._util.fields import one_of
 from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
-from topoviz.tables.answers import answer_places
 from topoviz.tables.assignment import Assignment, assign_roles
-from topoviz.tables.bands import bands, counts
+from topoviz.tables.bands import counts
 from topoviz.tables.choices import ROLES, Choices
 from topoviz.tables.numeric import NumericFit, apply_transforms, untransformed
 from topoviz.tables.questions import totals_question
@@ -22,6 +21,7 @@ from topoviz.tables.roles import Guess, guess_roles
 from topoviz.tables.scaling import SCALINGS
 from topoviz.tables.transforms import Transform
 from topoviz.tables.typed import is_numeric
+from topoviz.tables.unusable import gap_notices, unordered_answers, unusable_numbers
 
 _FARTHEST = 1e15  # spreads from the centre: a wild new value must still have a square in float32
 
@@ -126,7 +126,7 @@ class Preparation:
         matrix = np.empty((len(table), len(self.centres)), float if self.scaling == "none" else np.float32)
         centres, spreads = np.array(self.centres)[:, None], np.array(self.spreads)[:, None]
         gaps_in_row, gaps_in_column = np.zeros(len(table), np.int32), dict[str, int]()
-        notices = _unusable_numbers(table, self.numbers, self.transforms)
+        notices = unusable_numbers(table, self.numbers, self.transforms)
 
         for part, values in untransformed(table, self.scaled, self.orders, self.missing, self.shares):
             apply_transforms(values, [self.transforms.get(name) for name in self.scaled[part]])
@@ -137,7 +137,7 @@ class Preparation:
             if (gaps := np.isnan(values)).any():
                 gaps_in_row += gaps.sum(axis=0)
                 gaps_in_column.update(zip(self.scaled[part], gaps.sum(axis=1).tolist(), strict=True))
-        notices += _unordered_answers(table, {n: o for n, o in self.orders.items() if gaps_in_column.get(n)})
+        notices += unordered_answers(table, {n: o for n, o in self.orders.items() if gaps_in_column.get(n)})
 
         start = len(self.scaled)
         for name, levels in self.levels.items():
@@ -155,7 +155,7 @@ class Preparation:
                 )
 
         kept = gaps_in_row < len(self.scaled) + len(self.levels)
-        notices += _gap_notices(gaps_in_row, gaps_in_column, kept)
+        notices += gap_notices(gaps_in_row, gaps_in_column, kept)
         return Prepared(matrix if kept.all() else matrix[kept], kept, tuple(notices))
 
     def to_units(self, points: np.ndarray) -> np.ndarray:
@@ -266,43 +266,3 @@ def _level_codes(column: pd.Series, levels: list[str]) -> np.ndarray:
 
 def _not_numbers(column: pd.Series) -> list[str]:
     return column[pd.to_numeric(column, errors="coerce").isna()].dropna().unique().tolist()
-
-
-def _unusable_numbers(table: pd.DataFrame, names: list[str], transforms: dict[str, Transform]) -> list[str]:
-    notices = []
-    if infinite := int(np.isinf(table[names].select_dtypes("floating")).to_numpy().sum()):
-        notices.append(f"{count(infinite, 'infinite value')} counted as missing.")
-    logged = [name for name, one in transforms.items() if one.kind == "log" and not one.unit]
-    for part, band in bands(table, logged):
-        for name, below in zip(logged[part], (band <= 0).sum(axis=1).tolist(), strict=True):
-            if below:
-                fate = "counted as missing" if transforms[name].least is None else "put far below the rest"
-                notices.append(f"{quoted(name)}: {count(below, 'value')} with no logarithm {fate}.")
-    return notices
-
-
-def _unordered_answers(table: pd.DataFrame, orders: dict[str, dict[str, float]]) -> list[str]:
-    others = {
-        name: table[name][np.isnan(answer_places(table[name], orders[name]))].dropna() for name in orders
-    }
-    if not (n_others := sum(map(len, others.values()))):
-        return []
-    answers = sorted({str(answer) for own in others.values() for answer in own.unique()})
-    return [
-        f"{count(n_others, 'answer')} with no place in the order ({listed(answers)}) counted as missing: "
-        f"{listed([name for name, own in others.items() if len(own)])}."
-    ]
-
-
-def _gap_notices(gaps_in_row: np.ndarray, gaps_in_column: dict[str, int], kept: np.ndarray) -> list[str]:
-    notices = []
-    if empty := int((~kept).sum()):
-        notices.append(f"Left off the map: {count(empty, 'row')} with no value in any trained column.")
-    if gaps := int(gaps_in_row[kept].sum()):
-        worst = sorted(gaps_in_column, key=gaps_in_column.__getitem__, reverse=True)
-        notices.append(
-            f"{count(gaps, 'missing value')} in {count(int((gaps_in_row[kept] > 0).sum()), 'row')} "
-            f"({listed([name for name in worst if gaps_in_column[name] > empty])}). "
-            "Nothing is filled in: each row is matched on the values that it has."
-        )
-    return notices
