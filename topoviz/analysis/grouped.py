@@ -9,6 +9,7 @@ import pandas as pd
 from topoviz.analysis.data import Data
 from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.settings import Settings
+from topoviz.analysis.shown_groups import ShownGroups
 from topoviz.density.finder import ModeFinder
 from topoviz.geometry.lattice import Lattice
 from topoviz.maps.base import TopographicMap
@@ -54,6 +55,11 @@ class GroupedRows:
     @property
     def weights(self) -> pd.DataFrame:
         return self.model.weights
+
+    @property
+    def groups(self) -> ShownGroups:
+        """What every view shows. `finder` knows only the groups that were found."""
+        return self.model.groups
 
     @property
     def group_names(self) -> list[str]:

@@ -13,6 +13,7 @@ import pandas as pd
 from topoviz._util.wording import numbered_group
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import SavedFields, pack, unpack
+from topoviz.analysis.shown_groups import ShownGroups
 from topoviz.errors import InputError
 from topoviz.tables import Prepared, as_table
 from topoviz.tables.typed import unique_names
@@ -51,11 +52,16 @@ class Model(SavedFields):
         return [highest[group] for group in range(self.finder.n_groups_)]
 
     @cached_property
-    def group_names(self) -> list[str]:
-        """All different, so that an export's names tell the groups apart."""
-        return unique_names(
+    def groups(self) -> ShownGroups:
+        found = self.finder
+        names = unique_names(
             self.names.get(key) or numbered_group(at) for at, key in enumerate(self._branches)
         )
+        return ShownGroups("found", "group", names, found.neuron_labels_, found.modes_, found.tentative_)
+
+    @property
+    def group_names(self) -> list[str]:
+        return self.groups.names
 
     @property
     def given_names(self) -> dict[int, str]:

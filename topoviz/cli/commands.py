@@ -124,7 +124,7 @@ def _spare(inputs: list[Path], outputs: list[Path]) -> None:
 def _summary(analysis: Analysis) -> Iterable[str]:
     yield from (analysis.headline, f"Trained on {listed(analysis.preparation.columns('train'), 8)}.", "")
     for group, name in enumerate(analysis.group_names):
-        weak = " · tentative" if analysis.finder.tentative_[group] else ""
+        weak = " · tentative" if analysis.groups.tentative[group] else ""
         yield f"{name}: {groups_words.size(analysis.group_sizes[group], len(analysis.rows))}{weak}"
         yield from textwrap.wrap(
             groups_words.group_sentence(analysis, group), 100, initial_indent="  ", subsequent_indent="  "

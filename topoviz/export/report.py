@@ -86,7 +86,7 @@ def _group(analysis: Analysis, group: int) -> dict[str, Any]:
         "colour": group_colour(group),
         "share": size / len(analysis.rows),
         "size": groups_words.size(size, len(analysis.rows)),
-        "tentative": analysis.finder.tentative_[group],
+        "tentative": analysis.groups.tentative[group],
         "sentence": groups_words.group_sentence(analysis, group),
         "detailed": group < _MOST_DETAILED_GROUPS,
     }

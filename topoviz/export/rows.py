@@ -49,7 +49,7 @@ def _rows(
 def neuron_weights(analysis: Analysis) -> Iterator[bytes]:
     """A line for each neuron: its place, group and load, then its weights in the user's units."""
     lattice, finder, weights = analysis.lattice, analysis.finder, analysis.weights
-    facts = _places(analysis.model, np.arange(lattice.size), lattice.positions, finder.neuron_labels_)
+    facts = _places(analysis.model, np.arange(lattice.size), lattice.positions, analysis.groups.neuron_labels)
     facts = facts.assign(dataload=analysis.map.dataloads_, log_density=finder.log_density_)
     table = pd.concat([facts, weights], axis=1)[analysis.map.alive_]
     own = [f"topoviz_{name}" if name in weights.columns else name for name in facts.columns]

@@ -55,7 +55,7 @@ def _commonest(analysis: Analysis, column: str) -> Figure:
 
 def new_rows_map(model: Model, rows: Placements) -> Figure:
     """The model's groups, with a dot that grows with the new rows at each neuron, and a cross for misfits."""
-    fitted, groups = model.finder.map_, model.finder.neuron_labels_
+    fitted, groups = model.finder.map_, model.groups.neuron_labels
     lattice = fitted.lattice_
     fit, misfit = (np.bincount(rows.neuron[side], minlength=lattice.size) for side in (rows.fits, ~rows.fits))
     widest = min(150 / max(lattice.shape), 16)

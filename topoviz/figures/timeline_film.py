@@ -36,7 +36,7 @@ def timeline_film(analysis: Analysis, progress: Callable[[float], None] = lambda
     peaks = {"raw peak": [summary.peaks for summary in summaries]}
     views = [
         among_rows,
-        *map_views(analysis.lattice, summaries, result, analysis.finder.neuron_labels_, peaks),
+        *map_views(analysis.lattice, summaries, result, analysis.groups.neuron_labels, peaks),
     ]
     if timeline.rows < len(analysis.matrix):
         views[-1]["hint"] = f"In a sample of {timeline.rows:,} rows."

@@ -29,15 +29,15 @@ def density(analysis: Analysis, grey: bool = False) -> Figure:
 
 
 def climbing(analysis: Analysis) -> Figure:
-    found = analysis.finder
+    found, groups = analysis.finder, analysis.groups
     return matrices.climbing(
         analysis.lattice,
         found.uphill_,
         found.peaks_,
-        found.modes_,
-        found.neuron_labels_,
+        groups.markers,
+        groups.neuron_labels,
         names=analysis.group_names,
-        tentative=found.tentative_,
+        tentative=groups.tentative,
         alive=analysis.map.alive_,
     )
 
@@ -47,10 +47,10 @@ def dataloads(analysis: Analysis) -> Figure:
 
 
 def sammon_net(analysis: Analysis) -> Figure:
-    found = analysis.finder
-    modes = matrices.mode_discs(analysis.sammon[found.modes_], found.tentative_)
+    groups = analysis.groups
+    modes = matrices.mode_discs(analysis.sammon[groups.markers], groups.tentative)
     return net.sammon_net(
-        analysis.lattice, analysis.sammon, found.neuron_labels_, alive=analysis.map.alive_, marks=modes
+        analysis.lattice, analysis.sammon, groups.neuron_labels, alive=analysis.map.alive_, marks=modes
     )
 
 
@@ -66,7 +66,7 @@ class DataSpace:
 
     def figure(self, through: int | None = None) -> Figure:
         """With isolines of the whole density, or of the slice `through` a neuron."""
-        analysis, found = self.analysis, self.analysis.finder
+        analysis, found, groups = self.analysis, self.analysis.finder, self.analysis.groups
         return net.data_space(
             self.plane,
             analysis.lattice,
@@ -76,7 +76,7 @@ class DataSpace:
             mixture=found.mixture_,
             through=None if through is None else analysis.map.weights_[through],
             alive=analysis.map.alive_,
-            marks=matrices.mode_discs(self.plane.shown(self.weights[found.modes_]), found.tentative_),
+            marks=matrices.mode_discs(self.plane.shown(self.weights[groups.markers]), groups.tentative),
         )
 
     def marks(self, neurons: list[int], rows: np.ndarray) -> dict[str, dict[str, list[float]]]:

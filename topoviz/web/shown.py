@@ -23,6 +23,13 @@ def shown_analysis(shown: Stored) -> Analysis:
     return shown_run(shown).analysis()
 
 
+def found_analysis(shown: Stored) -> Analysis:
+    """For views of the evidence, which do nothing while segments or edited groups are shown."""
+    if not (analysis := shown_analysis(shown)).groups.are_found:
+        raise PreventUpdate
+    return analysis
+
+
 def stored(run: Run) -> dict[str, Any]:
     """What to write to the RUN store to show a finished run."""
     return {"id": run.id, "revision": run.revision}

@@ -60,7 +60,7 @@ def register(app: Dash) -> None:
 
 
 def _overview(analysis: Analysis) -> list[Any]:
-    sizes, tentative = analysis.group_sizes, analysis.finder.tentative_
+    sizes, tentative = analysis.group_sizes, analysis.groups.tentative
     groups = [
         _group_button(
             analysis,
@@ -89,7 +89,7 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
     if len(neurons) == 1:
         title, peak = neuron_name(analysis.lattice, neurons[0]), summits(found.uphill_)[neurons[0]]
         facts["Log density"] = number(found.log_density_[neurons[0]])
-        if neurons[0] in found.modes_:
+        if analysis.groups.are_found and neurons[0] in found.modes_:
             facts["Climbing"] = "a mode"
         else:
             facts["Climbing"] = "a raw peak" if peak == neurons[0] else f"up to neuron {peak}"
@@ -103,7 +103,7 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
         )
     if group is not None and group in range(len(analysis.group_names)):
         title = analysis.group_names[group]
-    groups = np.unique(found.neuron_labels_[neurons])[:_MOST_GROUPS].tolist()
+    groups = np.unique(analysis.groups.neuron_labels[neurons])[:_MOST_GROUPS].tolist()
     clear = html.Button("Clear", className="button small quiet tools", id="clear-selection")
     body = [
         html.Dl([html.Div([html.Dt(name), html.Dd(value)]) for name, value in facts.items()]),

@@ -101,7 +101,7 @@ def register(app: Dash) -> None:
     def select(_: list[int | None], shown: Stored) -> Stored:
         if not ctx.triggered_id or not ctx.triggered[0]["value"]:
             raise PreventUpdate
-        group, labels = ctx.triggered_id["group"], shown_analysis(shown).finder.neuron_labels_
+        group, labels = ctx.triggered_id["group"], shown_analysis(shown).groups.neuron_labels
         return {"neurons": np.flatnonzero(labels == group).tolist(), "group": group}
 
     @app.callback(
@@ -174,7 +174,7 @@ def _card(analysis: Analysis, group: int) -> html.Div:
     heading = [
         html.Button(group + 1, className="group-number", title="Select this group"),
         html.Label(name, title=f"The name of group {group + 1}"),
-        *([weak] if analysis.finder.tentative_[group] else []),
+        *([weak] if analysis.groups.tentative[group] else []),
         html.Span(groups_words.size(analysis.group_sizes[group], len(analysis.rows)), className="muted"),
     ]
     return html.Div(

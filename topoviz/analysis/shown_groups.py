@@ -1,0 +1,25 @@
+"""The groups that every view shows, whether they were found, cut as segments or edited."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class ShownGroups:
+    """Each row's group is in `Placements.group`. Only found groups have valleys between them."""
+
+    kind: Literal["found", "segments", "edited"]
+    noun: Literal["group", "segment"]  # edited segments are still called segments
+    names: list[str]  # all different, so that an export's names tell the groups apart
+    neuron_labels: np.ndarray  # (neurons,): -1 at a hole
+    markers: np.ndarray  # (groups,): the neuron that carries each number. Of a found group, its mode
+    tentative: np.ndarray  # (groups,): never true unless the groups were found
+
+    @property
+    def are_found(self) -> bool:
+        return self.kind == "found"
+
+    def __len__(self) -> int:
+        return len(self.names)
