@@ -13,12 +13,12 @@ import pyreadstat
 
 TABLE = pd.DataFrame({"name": [f"r{at}" for at in range(12)], "a": np.arange(12) / 4, "b": [3, 1, 2] * 4})
 ARFF = """% a remark, with a comma
-@RELATION 'spare parts'
+@RELATION\t'spare parts'
 @ATTRIBUTE 'long side' NUMERIC
 @attribute\tcount integer
 @attribute made date "yyyy-MM-dd"
 @attribute note string
-@attribute grade {1,2}
+@attribute grade{1,2}
 @DATA
 1.5,2,"2024-01-31",'big, red',1
 % another

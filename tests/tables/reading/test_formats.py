@@ -15,7 +15,7 @@ from topoviz.errors import InputError
 
 def test_arff(read):
     table = read(ARFF).table
-    assert table.fillna(-1).to_dict("list") == {
+    assert table.astype(object).fillna(-1).to_dict("list") == {
         "long side": [1.5, -1, 2.5],
         "count": [2, 3, 0],
         "made": ["2024-01-31", "2024-02-01", "2024-02-02"],
@@ -86,7 +86,7 @@ def test_parquet_bytes_lists_and_structs(read):
     }
     pq.write_table(pa.table(stored), saved := io.BytesIO())
     reading = read(saved.getvalue())
-    assert reading.table.drop(columns="uneven").fillna(-1).to_dict("list") == {
+    assert reading.table.drop(columns="uneven").astype(object).fillna(-1).to_dict("list") == {
         "key": ["ff01", "0002", -1],
         "word": ["café", "b", "c"],
         "image.bytes": ["99 bytes"] * 3,
@@ -117,7 +117,7 @@ LABELS = {
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
 def test_value_labels(read, write):
     reading = read(written_by(write, SURVEY, variable_value_labels=LABELS))
-    assert reading.table.fillna(-1).to_dict("list") == {
+    assert reading.table.astype(object).fillna(-1).to_dict("list") == {
         "age": [31, -1, 45, 52],
         "sex": ["man", "woman", "woman", "man"],
         "q": ["good", "poor", -1, "fair"],
@@ -153,7 +153,11 @@ def test_spss_user_missing_codes_and_ordinal_levels(read):
 def test_stata_as_pandas_writes_it(read, version):
     table = pd.DataFrame({"x": [1.5, np.nan, 3], "kind": pd.Categorical(list("aba")), "who": ["é", "", "c"]})
     found = read(written_by(pd.DataFrame.to_stata, table, version=version, write_index=False)).table
-    assert found.fillna(-1).to_dict("list") == {"x": [1.5, -1, 3], "kind": list("aba"), "who": ["é", -1, "c"]}
+    assert found.astype(object).fillna(-1).to_dict("list") == {
+        "x": [1.5, -1, 3],
+        "kind": list("aba"),
+        "who": ["é", -1, "c"],
+    }
 
 
 def test_fcs_is_compensated_and_named_by_marker(read):

@@ -74,6 +74,9 @@ def test_points_that_may_part_thousands_need_a_decision(read):
         "Unit,ppm,%\nMethod,ICP,XRF\nLower detection limit,0.05,0.1\nUpper detection limit,100,50\n",
         "Unit,ppm,ppm\nLOD,0.05,0.1\n",
         "Name,Height,Weight\n",
+        ",<0.1,<0.2\n",
+        ",-,-\n",
+        "unit,ppm,%\nDL,0.1,0.2\n",
     ],
 )
 def test_units_and_limits_below_the_names_are_no_samples(read, below_names):
@@ -88,6 +91,19 @@ def test_units_and_limits_below_the_names_are_no_samples(read, below_names):
 )
 def test_a_first_row_with_words_for_numbers_is_data(read, first):
     assert len(read(f"site,a,b\n{first}\n" + rows(2)).table) == 21
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("a,b\npending,refused\n1,2\n3,5\n4,4\n", 4),
+        ("who,a,b\nZed,sick,away\nAnn,1,2\nBo,3,5\nCy,4,4\n", 4),
+        ("site,a,b\n,kg,cm\n,7.5,8.5\n" + rows(2), 21),
+        ("a b\tc\n1.5 2\t3\n2.5\t4\t1\n3.5 1\t2\n", 3),
+    ],
+)
+def test_odd_first_rows_that_are_data(read, content, n_rows):
+    assert len(read(content).table) == n_rows
 
 
 @pytest.mark.parametrize("n_numeric", [0, 2])

@@ -102,3 +102,10 @@ def test_the_guess_of_multipliers_can_be_kept_or_overruled(column):
     guessed = column(["347k", "1.2M"]).options.multipliers
     assert column(["2M", "3M"], multipliers=guessed).table["x"].tolist() == [2e6, 3e6]
     assert column(["2k", "3k"], multipliers=[]).table["x"].tolist() == [2, 3]
+
+
+def test_a_column_that_is_mostly_bounds_holds_numbers_for_the_header_and_for_transposing(read):
+    rows = "".join(f"W{at},{at}.5,{'<0.5' if at % 5 else at}\n" for at in range(20))
+    assert read("well,a,b\n,kg,kg\n" + rows).table.shape == (20, 3)
+    assert read("well,a,b\n" + rows, transpose=True).table["W1"].tolist() == [1.5, 0.25]
+    assert read("town,<5,65+\nA,1,2\nB,7,3\nC,2,2\n").table.columns.tolist() == ["town", "<5", "65+"]

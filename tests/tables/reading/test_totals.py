@@ -32,6 +32,28 @@ def test_averages_of_blocks_are_left_out(read):
     assert len(read(report("{} Average|", statistic="mean", grand=False)).table) == 18
 
 
+def test_subtotals_with_no_label_are_left_out_if_all_add_up(read):
+    assert len(read(report("{}|")).table) == 18
+    assert len(read(report("{}|", statistic="max", grand=False)).table) == 21
+
+
+def test_a_measure_named_like_a_total_stays_beside_real_totals(read):
+    blocks = (f"men,{n + 5}\nwomen,{2 * n + 9}\nTotal,{3 * n + 14}\n" for n in range(300))
+    lines = [
+        block + "other,1\nMean age,40000\nrest,2\nTotal,2\n" * (n % 9 == 0) for n, block in enumerate(blocks)
+    ]
+    kinds = read("kind,n\n" + "".join(lines), footer_rows=0).table["kind"].value_counts()
+    assert (kinds["Mean age"], "Total" in kinds) == (34, False)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_level_called_average_or_total_is_kept_beside_years_and_small_counts(read, seed):
+    rng = np.random.default_rng(seed)
+    kinds = rng.choice(["Average", "Total", "Poor"][seed % 2 :], 90)
+    table = pd.DataFrame({"kind": kinds, "year": rng.integers(2019, 2022, 90), "n": rng.integers(1, 4, 90)})
+    assert len(read(table.to_csv(index=False), footer_rows=0).table) == 90
+
+
 def test_subtotals_can_be_kept(read):
     assert len(read(report("{} Total|", grand=False), keep_totals=True, footer_rows=0).table) == 21
 

@@ -55,7 +55,7 @@ class _Bottom:
     def __init__(self, grid: Grid, rows: np.ndarray) -> None:
         last = rows[-_LAST_ROWS:]
         cells = grid.rows(last, _COLUMNS_LOOKED_AT)
-        values, self.words = bare_rows(cells)
+        values, self.words, _ = bare_rows(cells)
         self.numeric = (~np.isnan(values)).sum(axis=0) > self.words.sum(axis=0)
         self.values = values[:, self.numeric]
         self.unseen = len(rows) - len(last)
@@ -117,7 +117,7 @@ def _check_one_table(grid: Grid, rows: np.ndarray, end: int) -> None:
     """Below an empty row and perhaps a title, new names over the numbers start another table."""
     for start in (np.flatnonzero(np.diff(rows[:end]) > 1)[:20] + 1).tolist():
         cells = grid.rows(rows[start - 1 : min(start + 3, end - 1)], _COLUMNS_LOOKED_AT)
-        values, words = bare_rows(cells)
+        values, words, _ = bare_rows(cells)
         numeric = ~np.isnan(values[0])
         for row in np.flatnonzero(words[:, numeric].all(axis=1)):
             if len(set(np.array(cells[row])[numeric])) > 1:

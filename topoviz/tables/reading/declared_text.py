@@ -15,10 +15,7 @@ from topoviz.tables.reading.options import ReadOptions
 from topoviz.tables.reading.packing import blaming_file
 
 _LRN_ROLES = {"0": "ignore", "3": "label", "9": "name"}  # by column type; 1 is a measurement
-# The library knows no dates and rounds integers, and the cells are wanted as written in any case.
-_ARFF_TYPE = re.compile(
-    r"""(?i)^\s*@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|\S+)\s+(numeric|real|integer|date)\b.*"""
-)
+_ARFF_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*(.*)""")
 
 
 class Declared(NamedTuple):
@@ -57,7 +54,7 @@ def declared_records(text: TextFile, options: ReadOptions) -> Declared | None:
 
 def _arff(text: TextFile, options: ReadOptions) -> Declared:
     with blaming_file("ARFF file"):
-        lines = (_ARFF_TYPE.sub(r"@attribute \1 string", line.strip()) for line in text.lines())
+        lines = map(_plain_arff, text.lines())
         content = arff.load(lines, return_type=arff.DENSE_GEN)
     names = [name for name, _ in content["attributes"]]
     nominal = [name for name, kind in content["attributes"] if isinstance(kind, list)]
@@ -72,6 +69,16 @@ def _arff(text: TextFile, options: ReadOptions) -> Declared:
 
     fixed = replace(options, kinds=dict.fromkeys(nominal, "text") | options.kinds)
     return Declared(records(), fixed, dict.fromkeys(classes, "label"))
+
+
+def _plain_arff(line: str) -> str:
+    """The library needs single spaces, knows no dates and rounds integers, so it is asked for text."""
+    if not (line := line.strip()).startswith("@"):
+        return line
+    if attribute := _ARFF_ATTRIBUTE.match(line):
+        kind = re.sub(r"(?i)^(numeric|real|integer|date)\b.*", "string", attribute[2])
+        return f"@attribute {attribute[1]} {kind}"
+    return re.sub(r"(?i)^@relation\s.*", "@relation table", line)
 
 
 def _data_lines(text: TextFile) -> Iterator[tuple[int, str]]:

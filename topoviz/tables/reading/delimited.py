@@ -194,9 +194,12 @@ def _delimiter(lines: list[str]) -> str:
 def _split_by_any_space(first: str, rows: list[str]) -> bool:
     """Tabs and spaces mixed: spaces part numbers, and the two together split every line alike."""
     parted = r"(^|\s)[-+\d.]+( {2,}[-+\d.]+| (?!\d{3}\b)[-+\d.]+)(\s|$)"  # but not those in 1 234
-    return all(re.search(parted, row) and not re.search("[,;|]", row) for row in rows) and len(
-        {len(row.split()) for row in [first, *rows]}
-    ) == 1 < len(rows)
+    spaced = [bool(re.search(parted, row)) for row in rows]
+    return (
+        (all(spaced) or (any(spaced) and len({row.count("\t") for row in rows}) > 1))
+        and not re.search("[,;|]", "".join(rows))
+        and len({len(row.split()) for row in [first, *rows]}) == 1 < len(rows)
+    )
 
 
 def _candidates(rows: list[str]) -> list[str]:

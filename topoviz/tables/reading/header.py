@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import numpy as np
-import pyarrow as pa
 
 from topoviz._util.wording import count, quoted
 from topoviz.errors import InputError
-from topoviz.tables.reading.numbers import NO_ANSWER, Spelled, bare_rows
+from topoviz.tables.reading.numbers import NO_ANSWER, bare_rows
 from topoviz.tables.reading.options import WHITESPACE, ReadOptions
 from topoviz.tables.reading.orange import orange_columns
 
@@ -43,7 +42,7 @@ class _Top:
         self.cells = np.array(
             [[cell.strip() for cell in (row[:width] + [""] * width)[:width]] for row in rows], object
         )
-        self.values, self.words = bare_rows(self.cells.tolist())
+        self.values, self.words, self.bounds = bare_rows(self.cells.tolist())
         self.numbers = ~np.isnan(self.values)
         self.filled = (self.cells != "").sum(axis=1)
         self.used = np.flatnonzero([any(map(str.strip, row)) for row in rows])
@@ -53,7 +52,8 @@ class _Top:
         plain = [row for row in self.used if not self.cells[row, 0].startswith(_COMMENT_STARTS)]
         candidates = np.array(plain) if len(plain) > 2 else self.used
         self.body = candidates[len(candidates) // 2 :]
-        self.numeric = self.numbers[self.body].sum(axis=0) > self.words[self.body].sum(axis=0)
+        measured, other = (self.numbers | self.bounds)[self.body], (self.words & ~self.bounds)[self.body]
+        self.numeric = measured.sum(axis=0) > other.sum(axis=0)
         self.length = _usual_length([rows[row] for row in self.body])
 
     def is_title(self, row: int) -> bool:
@@ -98,7 +98,7 @@ class _Top:
         return ~(below[is_data] == self.cells[row]).any(axis=0)
 
     def has_names(self, row: int) -> bool:
-        words = (self.words[row] & self.numeric & self.novel(row)).sum()
+        words = (self.words[row] & ~self.bounds[row] & self.numeric & self.novel(row)).sum()
         fractions = (self.values[row, self.numeric] % 1 > 0).sum()  # data, if with a stray word
         return bool(words > fractions) or self.has_number_names(row)
 
@@ -128,9 +128,7 @@ class _Top:
             return self.has_number_names(row) and bool(_are_years(self.values[row, self.numbers[row]]))
         if not self.words[row].any() or not self.novel(row)[self.words[row]].all():
             return False
-        words = (
-            self.words[row] & self.numeric & (Spelled.of(pa.array(self.cells[row], pa.string())).bounds == 0)
-        )
+        words = self.words[row] & ~self.bounds[row] & self.numeric
         unnamed = self.cells[row - 1] == ""
         if self.words[row, 1:][unnamed[1:]].any() and (words.any() or not self.cells[row, 0]):
             return True  # the parts of a heading that spans columns
@@ -140,17 +138,23 @@ class _Top:
             return (index_name and not any(self.cells[row - 2 : row, 0])) or self.is_unlike_categories(row)
         if all(cell[0] in "([" for cell in self.cells[row, words]):
             return True
-        if not (self.cells[row, ~self.numeric] != "").any():
-            return len(words) > 1
-        return len(set(self.cells[row, words])) > 1 and not self.is_unmeasured_item(row, words)
+        labelled = (self.cells[row, ~self.numeric] != "").any()
+        varied = len(set(self.cells[row, words])) > 1 if labelled else len(words) > 1
+        return varied and not self.is_unmeasured_item(row, words)
 
     def holds_details(self, row: int) -> bool:
-        """Units or limits of detection: labelled so or, below the units, with no label where data has one."""
+        """Units or limits of detection: labelled so, or with no label where all data has one."""
         labels = ~self.numeric & (self.cells[self.body] != "").all(axis=0)
         if any(re.match(_DETAILS_LABEL, cell) for cell in self.cells[row, labels]):
             return bool(self.novel(row)[labels].all())
-        below_units = row > 1 and self.filled[row - 1] and self.has_names(row - 2)
-        return bool(below_units and labels.any() and self.filled[row] and not any(self.cells[row, labels]))
+        if not (labels.any() and self.filled[row]) or set(self.cells[row, labels]) - {"", "DL", "RL"}:
+            return False
+        if not self.numbers[row].any():
+            return not (self.words[row] & ~self.bounds[row] & self.numeric).any()  # only "-" or "<0.1"
+        # Bare numbers must come below the units, and be lower than the measurements.
+        lowest = np.fmin.reduce(self.values[self.body], axis=0)
+        low = (self.values[row] <= lowest)[self.numbers[row]].mean() > 0.5
+        return bool(low and row > 1 and self.filled[row - 1] and self.has_names(row - 2))
 
     def is_unlike_categories(self, row: int) -> bool:
         """In several columns that have only a few levels, it has a word of its own."""
@@ -158,16 +162,24 @@ class _Top:
         return bool((self.words[row] & few & ~self.numeric).sum() >= 3)
 
     def is_unmeasured_item(self, row: int, words: np.ndarray) -> bool:
-        """Its words say that there is no value, or its label is built like those below, as N0 is like N17."""
-        if any(re.match(NO_ANSWER, cell) or re.match(_NO_RESULT, cell) for cell in self.cells[row, words]):
+        """Its words say that there is no value, or its label is built like the labels below."""
+        said, labels = self.cells[row, words], np.flatnonzero(~self.numeric & self.words[row])
+        if np.mean([bool(re.match(NO_ANSWER, cell) or re.match(_NO_RESULT, cell)) for cell in said]) >= 0.5:
             return True
-        labels = np.flatnonzero(~self.numeric & self.words[row])
-        alike = [_pattern(self.cells[row, at]) in map(_pattern, self.cells[self.body, at]) for at in labels]
-        return all(alike) and any(re.search(r"\d", cell) for cell in self.cells[row, labels])
+        # Names and units would be capitalised alike, and would have no number as in "N0".
+        remarks = all(cell.islower() and len(cell) > 3 for cell in said)
+        return any(
+            _pattern(label) in map(_pattern, self.cells[self.body, at])
+            and (re.search(r"\d", label) or (remarks and label.istitle()))
+            for at, label in zip(labels, self.cells[row, labels], strict=True)
+        )
 
 
 def _pattern(label: str) -> str:
-    return re.sub(r"\d+", "0", label)
+    """Such as "N0" for N17, and "Aa Aa" for Ann Lee."""
+    if re.search(r"\d", label):
+        return re.sub(r"\d+", "0", label)
+    return re.sub(r"\w+", lambda word: "Aa" if word[0].istitle() else "a", label)
 
 
 def _in_order(values: np.ndarray) -> np.ndarray:

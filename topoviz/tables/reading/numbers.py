@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -183,15 +184,22 @@ class Spelled:
         return np.where(np.isnan(first), second, first)
 
 
-def bare_rows(rows: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """For telling names from data: each cell's number (NaN for "15min" or "<5"), and if it is a word."""
+class BareCells(NamedTuple):
+    """Rows of cells, sorted for telling names from data."""
+
+    values: np.ndarray  # NaN for all but bare numbers and money, so also for "15min" and "<5"
+    words: np.ndarray  # neither those nor marks for no value
+    bounds: np.ndarray
+
+
+def bare_rows(rows: list[list[str]]) -> BareCells:
     array = pc.utf8_trim_whitespace(pa.array([cell for row in rows for cell in row], pa.string()))
     spelled = Spelled.of(array)
     units = pa.array(spelled.units, pa.string())
     named = matches(units, r"^[°\pL]") & ~matches(units, f"^{_CURRENCY}$")
     values = np.where(named | (spelled.bounds != 0), np.nan, spelled.values(spelled.decimal or "."))
     words = np.isnan(values) & ~matches(array, _PLAIN) & ~is_among(array, MISSING_NUMBER)  # inf is no word
-    return values.reshape(len(rows), -1), words.reshape(len(rows), -1)
+    return BareCells(*(part.reshape(len(rows), -1) for part in (values, words, spelled.bounds != 0)))
 
 
 def likely_codes(columns: np.ndarray) -> Iterator[tuple[int, float]]:

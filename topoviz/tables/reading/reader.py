@@ -289,8 +289,8 @@ def _transpose(
     """The first column names the new columns, unless it holds measurements. Other text has no place."""
     n_rows = len(columns[0])
     limits.check_shape(len(columns), n_rows)
-    values, words = bare_rows([column.slice(0, 20).to_pylist() for column in columns])
-    text = words.mean(axis=1) > 0.5
+    values, words, bounds = bare_rows([column.slice(0, 20).to_pylist() for column in columns])
+    text = (words & ~bounds).mean(axis=1) > 0.5
     ids = (values[0] % 1 == 0).all() and pc.count_distinct(columns[0]).as_py() == n_rows and any(names)
     naming = text[0] or ids
     kept = [at for at in range(int(naming), len(columns)) if not text[at]]

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from topoviz._util.wording import count, listed
@@ -15,70 +16,101 @@ TOTALS = (
     r"(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|insgesamt|ergebnis|итого|всего|合计|合計|小计|小計)"
 )
 _LABEL = rf"(?i)(^|[^\pL\d])({TOTALS}|average|mean)($|[^\pL\d])"
-_LABEL_COLUMNS, _ROWS_SEARCHED, _TOTALS_CHECKED, _CELLS_CHECKED = 5, 100_000, 200, 200_000
+_LABEL_COLUMNS, _ROWS_SEARCHED, _TOTALS_CHECKED, _CELLS_CHECKED = 5, 100_000, 200, 100_000
+_REPORT_ROWS = 2000  # only in a table this short are subtotals without a label looked for
 
 
 def leave_out_subtotals(grid: Grid, keep: bool) -> list[str]:
-    """Drop the rows that are labelled as totals and add up. Gives notices."""
-    starts = [(column, column.slice(0, _ROWS_SEARCHED)) for column in grid.columns[:_LABEL_COLUMNS]]
-    columns = [column for column, start in starts if _may_hold_letters(start) and _labelled(start).any()]
-    if not columns:
-        return []
-    labels = np.array([_labelled(column) for column in columns])
-    rows = np.flatnonzero(labels.any(axis=0))
-    # Past the first totals, the rest are taken to be like them.
-    end = min(_ROWS_SEARCHED, rows[_TOTALS_CHECKED] if len(rows) > _TOTALS_CHECKED else len(grid))
-    sample = [column.slice(0, end) for column in grid.columns[: max(8, _CELLS_CHECKED // end)]]
-    spelled = Spelled.of(flatten(sample))
-    values = spelled.values(spelled.decimal or ".").reshape(len(sample), -1).T
-    sums = _sum_up_blocks(values, rows[rows < end])
-    if keep or sums.mean() < 0.5:
-        bare = int(matches(grid.columns[0].take(rows), rf"(?i)^\s*{TOTALS}\W*$").sum())
-        said = f"Kept as data, though labelled as a total: {count(bare, 'row')} inside the table."
-        return [said] if bare else []
-    rows = np.delete(rows, np.flatnonzero(~sums))
-    names = [columns[labels[:, row].argmax()][row].as_py() for row in rows[:3]]
-    grid.keep(np.delete(np.arange(len(grid)), rows))
-    said = f"Left out {count(len(rows), 'subtotal')}, such as {listed(list(dict.fromkeys(names)))}."
-    return [OptionNotice.of("keep_totals", said)]
+    """Drop the rows that are labelled as totals, or lack their label, and add up. Gives notices."""
+    texts = [column for column in grid.columns[:_LABEL_COLUMNS] if _may_hold_letters(column)]
+    labels = _total_labels(texts)
+    if keep:
+        rows = labels.index[:0]
+    else:
+        rows = _labelled_totals(grid, labels) if len(labels) else _unlabelled_totals(grid, texts)
+    if len(rows):
+        grid.keep(np.delete(np.arange(len(grid)), rows))
+        kind = f"such as {listed(labels[rows].unique().tolist()[:3])}" if len(labels) else "with no label"
+        return [OptionNotice.of("keep_totals", f"Left out {count(len(rows), 'subtotal')}, {kind}.")]
+    bare = int(matches(grid.columns[0].take(labels.index.to_numpy()), rf"(?i)^\s*{TOTALS}\W*$").sum())
+    return [f"Kept as data, though labelled as a total: {count(bare, 'row')} inside the table."] * bool(bare)
+
+
+def _total_labels(texts: list[pa.ChunkedArray]) -> pd.Series:
+    """The cells such as "North total", by row."""
+    labels = pd.Series([], pd.Index([], int), "str")
+    for column in texts:
+        if matches(column.slice(0, _ROWS_SEARCHED), _LABEL).any():
+            rows = np.flatnonzero(matches(column, _LABEL))
+            labels = labels.combine_first(column.take(rows).to_pandas().set_axis(rows))
+    return labels.sort_index()
+
+
+def _labelled_totals(grid: Grid, labels: pd.Series) -> pd.Index:
+    """The first ones are checked. Most must add up, and then each label is judged by its own rows."""
+    end = min([_ROWS_SEARCHED, *labels.index[_TOTALS_CHECKED:][:1]])
+    checked = labels[labels.index < end]
+    sums = pd.Series(_sum_up_blocks(_values(grid, end), checked.index.to_numpy(), exact=False), checked.index)
+    shares = labels.map(sums.groupby(checked).mean()).astype(float).fillna(1)
+    return labels.index[(shares >= 0.5) & (sums.mean() > 0.6)]
+
+
+def _unlabelled_totals(grid: Grid, texts: list[pa.ChunkedArray]) -> pd.Index:
+    """Two or more rows have no label in some column, and each of them adds up exactly."""
+    for column in texts if len(grid) <= _REPORT_ROWS else ():
+        rows = np.flatnonzero(matches(column, r"^\s*$"))
+        if (
+            2 <= len(rows) <= len(grid) / 3
+            and _sum_up_blocks(_values(grid, len(grid)), rows, exact=True).all()
+        ):
+            return pd.Index(rows)
+    return pd.Index([], int)
+
+
+def _values(grid: Grid, n_rows: int) -> np.ndarray:
+    n_columns = min(30, max(8, _CELLS_CHECKED // n_rows))
+    columns = [column.slice(0, n_rows) for column in grid.columns[:n_columns]]
+    spelled = Spelled.of(flatten(columns))
+    return spelled.values(spelled.decimal or ".").reshape(len(columns), -1).T
 
 
 def _may_hold_letters(column: pa.ChunkedArray) -> bool:
     """A look at the bytes, which spares columns of numbers the pattern."""
     return any(
-        np.frombuffer(c.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A") for c in column.chunks
+        np.frombuffer(c.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A") for c in column.chunks[:2]
     )
 
 
-def _labelled(column: pa.ChunkedArray) -> np.ndarray:
-    return matches(column, _LABEL)
-
-
-def _sum_up_blocks(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _sum_up_blocks(values: np.ndarray, rows: np.ndarray, exact: bool) -> np.ndarray:
     """Which of these rows sum up the block of rows above them, or the one below."""
-    edges = [-1, *rows, len(values)]
-    blocks = [values[start + 1 : end] for start, end in pairwise(edges)]
-    found = np.array([_sums_up(values[row], *blocks[at : at + 2]) for at, row in enumerate(rows)])
+    blocks = [values[start + 1 : end] for start, end in pairwise([-1, *rows, len(values)])]
+    found = np.array(
+        [
+            any(_sums_up(values[row], block, exact) for block in blocks[at : at + 2])
+            for at, row in enumerate(rows)
+        ]
+    )
     # A total of totals stands right beside one of them.
-    for at in (*range(1, len(rows)), *range(len(rows) - 1, 0, -1)):
-        if not len(blocks[at]):
-            found[at - 1 : at + 1] = found[at - 1 : at + 1].any()
-    return found
+    beside = np.isin(rows, rows[found][:, None] + [-2, -1, 1, 2])
+    return found if exact else found | beside
 
 
-def _sums_up(row: np.ndarray, *blocks: np.ndarray) -> bool:
-    for block in blocks:
-        counts = np.isfinite(block).sum(axis=0)
-        given = np.isfinite(row) & (row != 0) & (counts > 0)
-        if not given.any():
-            continue
-        sums, size = np.nansum(block[:, given], axis=0), len(block)
-        # A total may be stale or rounded. Over many rows, nothing else comes anywhere near the sum.
-        summed = np.isclose(row[given], sums, rtol=0.01 if size < 5 else 0.25, atol=0)
-        averaged = np.isclose(row[given], sums / counts[given], rtol=0.002, atol=0.006)
-        if summed.mean() >= 0.5 or (summed | averaged).all():
-            return True
-    return False
+def _sums_up(row: np.ndarray, block: np.ndarray, exact: bool) -> bool:
+    counts = np.isfinite(block).sum(axis=0)
+    given = np.isfinite(row) & (row != 0) & (counts > 1)
+    if not given.any():
+        return False
+    row, block = row[given], block[:, given]
+    sums = np.nansum(block, axis=0)
+    # A total may be stale or rounded. Over many rows, nothing else comes anywhere near the sum.
+    loose = len(block) >= 5 and not exact
+    summed = np.isclose(row, sums, rtol=0.25 if loose else 0.005, atol=0)
+    averaged = np.isclose(row, sums / counts[given], rtol=0.002, atol=0.006)  # as a year or a rate may be
+    if exact:
+        return bool(summed.any() and (summed | averaged).all())
+    telling = summed | ((block != block[0]).any(axis=0) & (row % 1 > 0))
+    most = summed.mean() >= 0.5 if loose else summed.mean() > 0.5
+    return bool(most or (telling.any() and (summed | averaged).all()))
 
 
 def adds_up(values: np.ndarray, least_columns: int) -> bool:

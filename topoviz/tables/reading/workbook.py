@@ -87,8 +87,8 @@ class Workbook:
         """The rows of data, with each cell that is merged down a column repeated in all its rows."""
         starts: dict[int, list[tuple[int, int]]] = {}
         with suppress(MergedCellsNotSupported):
-            for (top, left), (bottom, right) in self._sheet.merged_cell_ranges:
-                if left == right and 0 <= left - self._first_column < self._sheet.width:
+            for (top, left), (bottom, _) in self._sheet.merged_cell_ranges:
+                if bottom > top and 0 <= left - self._first_column < self._sheet.width:
                     starts.setdefault(top + 1, []).append((left - self._first_column, bottom + 1))
         covering: dict[int, tuple[str, int]] = {}  # column -> its cell, and the last line that it covers
         n_merged = 0
