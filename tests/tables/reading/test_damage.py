@@ -15,10 +15,17 @@ FILES = every_format()
 @pytest.mark.parametrize("form", FILES)
 def test_a_damaged_table(read, form):
     whole, noticed = read(FILES[form]).table, 0
-    for seed in range(int(os.environ.get("MUTATIONS", 15))):
+    n_copies = 4 if form in ("spss", "stata") else 15  # each of those two starts a process
+    for seed in range(int(os.environ.get("MUTATIONS", n_copies))):
         try:
             noticed += not read(damaged(FILES[form], seed)).table.equals(whole)
         except InputError as error:
             assert str(error).endswith((".", "?"))
             noticed += 1
     assert noticed
+
+
+@pytest.mark.parametrize("seed", [303, 699])
+def test_spss_files_on_which_the_library_crashes(read, seed):
+    with pytest.raises(InputError, match="SPSS file is damaged"):
+        read(damaged(FILES["spss"], seed))

@@ -29,7 +29,3 @@ def declare(
     for key, declared in (("roles", roles), ("orders", orders or {})):
         if present := {name: value for name, value in declared.items() if name in table.columns}:
             table.attrs[key] = _Shared(present)
-
-
-def preview_rows(most_cells: int | None, n_columns: int) -> int | None:
-    return None if most_cells is None else max(20, most_cells // max(1, n_columns))

@@ -65,7 +65,7 @@ def _arff(text: TextFile, options: ReadOptions) -> Declared:
         yield Record(1, names)
         with blaming_file("ARFF file"):
             for number, row in enumerate(content["data"], 2):
-                yield Record(number, ["?" if cell is None else cell for cell in row])
+                yield Record(number, ["?" if cell is None else str(cell) for cell in row])
 
     fixed = replace(options, kinds=dict.fromkeys(nominal, "text") | options.kinds)
     return Declared(records(), fixed, dict.fromkeys(classes, "label"))

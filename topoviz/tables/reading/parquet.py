@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from topoviz import limits
 from topoviz._util.wording import count, listed, quoted
 from topoviz.errors import InputError
-from topoviz.tables.reading.declarations import TypedTable, declare, preview_rows
+from topoviz.tables.reading.declarations import TypedTable, declare
 from topoviz.tables.reading.options import ReadOptions
 from topoviz.tables.typed import as_table
 
@@ -28,8 +28,9 @@ def read_parquet(path: Path, options: ReadOptions, most_cells: int | None) -> Ty
         if not meta.num_rows or not meta.num_columns:
             raise InputError("The file has no rows of data.")
         # A column of lists counts as one, so the bytes tell how wide a row is.
-        rows = preview_rows(most_cells, max(meta.num_columns, unpacked // meta.num_rows // 16))
-        partial = rows is not None and meta.num_rows > rows
+        width = max(meta.num_columns, unpacked // meta.num_rows // 16)
+        rows = max(20, most_cells // width) if most_cells else meta.num_rows
+        partial = meta.num_rows > rows
         stored = pa.Table.from_batches([next(file.iter_batches(rows))]) if partial else file.read()
     while any(pa.types.is_struct(kind) for kind in stored.schema.types):
         stored = stored.flatten()

@@ -1,45 +1,56 @@
 """SPSS and Stata files, through ReadStat: codes with value labels, and codes for no answer."""
 
+import json
 import re
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyreadstat
+import pyarrow as pa
 
 from topoviz import limits
 from topoviz._util.wording import listed
-from topoviz.tables.reading.declarations import TypedTable, declare, preview_rows
+from topoviz.tables.reading.declarations import TypedTable, declare
 from topoviz.tables.reading.numbers import NO_ANSWER
 from topoviz.tables.reading.options import ReadOptions
 from topoviz.tables.typed import as_table, unique_names
 
+_SCRIPT = Path(__file__).with_name("readstat_process.py")
+
 
 def read_spss(path: Path, options: ReadOptions, most_cells: int | None) -> TypedTable:
-    return _read(pyreadstat.read_sav, path, options, most_cells, user_missing=True)
+    return _labelled(*_codes(path, "sav", options, most_cells))
 
 
 def read_stata(path: Path, options: ReadOptions, most_cells: int | None) -> TypedTable:
-    return _read(pyreadstat.read_dta, path, options, most_cells)  # .a to .z arrive as missing
+    return _labelled(*_codes(path, "dta", options, most_cells))
 
 
-def _read(read: Any, path: Path, options: ReadOptions, most_cells: int | None, **own: bool) -> TypedTable:
-    _, meta = read(path, metadataonly=True, encoding=options.encoding)
-    limits.check_shape(meta.number_rows or 1, meta.number_columns)
-    # The library sets memory aside for the rows that the header claims, and a row takes at least a byte.
-    if not _is_zlib_packed(path) and (meta.number_rows or 0) > path.stat().st_size:
-        raise ValueError("it declares more rows than it can hold")
-    rows = preview_rows(most_cells, meta.number_columns)
-    partial = rows is not None and (meta.number_rows or 0) > rows
-    frame, meta = read(path, row_limit=rows if partial else 0, encoding=options.encoding, **own)
-    limits.check_shape(*frame.shape)
+def _codes(path: Path, form: str, options: ReadOptions, most_cells: int | None) -> tuple[pd.DataFrame, Any]:
+    """The stored values, and what the file says of them."""
+    most_cells = most_cells or limits.MAX_CELLS + limits.MAX_COLUMNS  # enough to see that it is too large
+    # -P keeps this folder's numbers.py from hiding Python's.
+    command = [sys.executable, "-P", str(_SCRIPT), str(path), form, options.encoding or "", str(most_cells)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        causes = done.stderr.decode(errors="replace").splitlines()
+        raise ValueError(causes[-1] if causes else "ReadStat crashed on it")
+    table = pa.ipc.open_stream(done.stdout).read_all()
+    described = json.loads(table.schema.metadata[b"described"])
+    limits.check_shape(described["n_rows"], table.num_columns)
+    return table.to_pandas(), described
 
+
+def _labelled(frame: pd.DataFrame, described: dict[str, Any]) -> TypedTable:
+    value_labels = {name: dict(pairs) for name, pairs in described["labels"].items()}
     columns, written, orders, coded, worded = {}, {}, {}, [], []
-    label_sets = Counter(tuple(labels.items()) for labels in meta.variable_value_labels.values())
+    label_sets = Counter(tuple(labels.items()) for labels in value_labels.values())
     for name, column in frame.items():
-        labels = meta.variable_value_labels.get(name, {})
-        no_value = _missing_codes(column, labels, meta.missing_ranges.get(name, []))
+        labels = value_labels.get(name, {})
+        no_value = _missing_codes(column, labels, described["missing"].get(name, []))
         answers = column.mask(no_value | (column == ""))
         if _is_category(answers, labels):
             # Two codes with one label stay two levels.
@@ -47,7 +58,7 @@ def _read(read: Any, path: Path, options: ReadOptions, most_cells: int | None, *
             answers, column = answers.map(words).astype("str"), column.map(words).fillna(_text(column))
             worded.append(name)
             # Questions that share their labels are a rating scale, unless the file says otherwise.
-            measure, shared = meta.variable_measure.get(name), label_sets[tuple(labels.items())] >= 3
+            measure, shared = described["measures"].get(name), label_sets[tuple(labels.items())] >= 3
             ordered = measure == "ordinal" or (shared and measure != "nominal")
             if ordered and len(present := set(answers.dropna())) > 2:
                 orders[name] = [words[code] for code in sorted(words, key=_rank) if words[code] in present]
@@ -59,12 +70,7 @@ def _read(read: Any, path: Path, options: ReadOptions, most_cells: int | None, *
     declare(table, {}, orders)
     notices = [f"Codes are given as their value labels in {listed(worded)}."] * bool(worded)
     notices += [f"The file's codes for no answer count as missing in {listed(coded)}."] * bool(coded)
-    return TypedTable(table, written, notices, partial)
-
-
-def _is_zlib_packed(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) == b"$FL3"
+    return TypedTable(table, written, notices, partial=described["n_rows"] > len(table))
 
 
 def _missing_codes(column: pd.Series, labels: dict[Any, str], ranges: list[dict[str, Any]]) -> pd.Series:

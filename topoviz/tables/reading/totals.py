@@ -91,8 +91,9 @@ def _sum_up_blocks(values: np.ndarray, rows: np.ndarray, exact: bool) -> np.ndar
         ]
     )
     # A total of totals stands right beside one of them.
-    beside = np.isin(rows, rows[found][:, None] + [-2, -1, 1, 2])
-    return found if exact else found | beside
+    for _ in range(0 if exact else 2):
+        found |= np.isin(rows, rows[found][:, None] + [-1, 1])
+    return found
 
 
 def _sums_up(row: np.ndarray, block: np.ndarray, exact: bool) -> bool:
