@@ -31,3 +31,28 @@ def trees(seed=0):
 @cache
 def analysed(method=None):
     return analyse(trees(), Settings(method=method))
+
+
+def customers(n=600, seed=0):
+    """A continuum, with columns that are only shown: a rare flag, a yes or no, and a category."""
+    rng = np.random.default_rng(seed)
+    income, age = rng.normal(50_000, 9000, n).round(), rng.uniform(20, 70, n).round()
+    table = pd.DataFrame(
+        {
+            "name": [f"S{row}" for row in range(n)][::-1],
+            "income": income,
+            "age": age,
+            "spend": (income / 50 + rng.normal(0, 120, n)).round(2),
+            "responded": (rng.random(n) < 0.05 + 0.3 * (age > 55)).astype(int),
+            "member": np.where(rng.random(n) < 0.3, "Yes", "No"),
+            "plan": rng.choice(["basic", "gold", "plus"], n),
+            "profit": rng.normal(5, 20, n).round(1),
+        }
+    )
+    table.loc[::17, "spend"] = np.nan
+    return table.set_axis(np.arange(n)[::-1] * 3 + 1000)
+
+
+@cache
+def segmented():
+    return analyse(customers(), segments=4, columns=["income", "age", "spend"], label="plan")

@@ -99,10 +99,10 @@ def test_a_neuron_without_rows_has_no_mean():
 
 def test_rows_are_found_by_text_or_by_number():
     analysis = analysed()
-    assert search(analysis, " t0-017 ").tolist() == [17]
-    assert search(analysis, "Row 250").tolist() == [249]
-    assert search(analysis, "CEDAR").tolist() == analysis.group_rows(2).tolist()
-    assert search(analysis, ".*").size == search(analysis, "row 0").size == 0
+    assert search(analysis, " t0-017 ").rows.tolist() == [17]
+    assert search(analysis, "Row 250").rows.tolist() == [249]
+    assert search(analysis, "CEDAR").rows.tolist() == analysis.group_rows(2).tolist()
+    assert search(analysis, ".*").rows.size == search(analysis, "row 0").rows.size == 0
 
 
 @given(

@@ -49,9 +49,18 @@ def test_runs_are_listed_renamed_reopened_and_deleted(ann, run, analysis):
 
 
 def test_a_change_lasts_even_if_the_runs_job_is_started_again(ann, run, analysis):
-    run.update(run.analysis().renamed(0, "Small ones"))
+    run.edit(lambda now: now.renamed(0, "Small ones"))
     run.save(analysis)
     assert ann.run(run.id).analysis().group_names[0] == "Small ones"
+
+
+def test_edits_from_two_tabs_are_both_kept_and_undone_in_turn(ann, run):
+    first, second = ann.run(run.id), ann.run(run.id)
+    first.edit(lambda now: now.renamed(0, "One"))
+    second.edit(lambda now: now.renamed(1, "Two"))
+    assert ann.run(run.id).analysis().group_names == ["One", "Two"]
+    assert first.edit(lambda now: now.undone()).analysis().group_names == ["One", "Group 2"]
+    assert second.edit(lambda now: now.renamed(0, "One")).revision == first.revision
 
 
 def test_a_version_1_record_opens_and_a_newer_one_is_refused_by_name(ann):
@@ -77,7 +86,7 @@ def test_a_share_is_read_only_and_can_be_taken_back(ann, bob, run):
     for change in (seen.delete, seen.cancel, seen.share, seen.unshare, lambda: seen.rename("Mine")):
         with pytest.raises(InputError, match="read-only"):
             change()
-    copy = seen.update(seen.analysis().renamed(0, "Bob's"))
+    copy = seen.edit(lambda now: now.renamed(0, "Bob's"))
     assert bob.runs()[0].id == copy.id
     assert ann.run(run.id).analysis().group_names[0] != "Bob's"
     run.unshare()

@@ -5,9 +5,9 @@ from itertools import cycle
 from os.path import commonprefix
 
 
-def numbered_group(group: int) -> str:
+def numbered_group(group: int, noun: str = "group") -> str:
     """What a group is called until the user names it."""
-    return f"Group {group + 1}"
+    return f"{noun.capitalize()} {group + 1}"
 
 
 def count(number: int, noun: str) -> str:

@@ -35,7 +35,7 @@ class ComparedMap:
 def varied(base: Settings, **change: Any) -> Settings:
     """A method's own options don't carry over to another, nor one run's chosen frame or count of groups."""
     options = base.options if change.get("method", base.method_name) == base.method_name else {}
-    return replace(base, options=options, frame=None, n_groups=None, **change)
+    return replace(base, options=options, frame=None, n_groups=None, segments=None, **change)
 
 
 def compare(

@@ -30,6 +30,12 @@ class Data:
     prepared: Prepared
     source: Source
     notices: tuple[str, ...]
+    index: pd.Index | None = None  # of the caller's DataFrame; stored only if it holds whole numbers
+
+    @property
+    def labels(self) -> pd.Index:
+        """What the caller knows each row of the table by."""
+        return self.table.index if self.index is None else self.index
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,8 +47,11 @@ class Data:
         }
         with replacing(folder / "matrix.npy") as file:
             np.save(file, self.prepared.matrix, allow_pickle=False)
+        arrays = {"kept": self.prepared.kept}
+        if self.labels.dtype.kind in "iu" and not self.labels.equals(self.table.index):
+            arrays["index"] = self.labels.to_numpy()
         with replacing(folder / "data.zip") as file:
-            write_archive(file, manifest, {"kept": self.prepared.kept})
+            write_archive(file, manifest, arrays)
 
     @classmethod
     def open(cls, folder: Path) -> Data:
@@ -59,6 +68,7 @@ class Data:
                 Prepared(_mapped(folder / "matrix.npy"), arrays["kept"], ()),
                 Source(**manifest["source"]),
                 tuple(map(notice_from_json, manifest["notices"])),
+                pd.Index(arrays["index"]) if "index" in arrays else None,
             )
 
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +17,10 @@ import pandas as pd
 from topoviz._util.wording import numbered_group
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import SavedFields, pack, unpack
-from topoviz.analysis.shown_groups import ShownGroups
+from topoviz.analysis.shown_groups import Kind, Noun, ShownGroups
 from topoviz.errors import InputError
+from topoviz.segments.regions import middles
+from topoviz.segments.steps import Step
 from topoviz.tables import Prepared, as_table
 from topoviz.tables.typed import unique_names
 from topoviz.valleys.grouping import MISFIT
@@ -53,11 +59,25 @@ class Model(SavedFields):
 
     @cached_property
     def groups(self) -> ShownGroups:
-        found = self.finder
-        names = unique_names(
-            self.names.get(key) or numbered_group(at) for at, key in enumerate(self._branches)
-        )
-        return ShownGroups("found", "group", names, found.neuron_labels_, found.modes_, found.tentative_)
+        found, steps = self.finder, self.steps
+        noun: Noun = "segment" if steps and steps[0].action == "segmented" else "group"
+        names = unique_names(name or numbered_group(at, noun) for at, name in enumerate(self._typed_names))
+        if not steps:
+            return ShownGroups("found", noun, names, found.neuron_labels_, found.modes_, found.tentative_)
+        kind: Kind = "segments" if steps[-1].action == "segmented" else "edited"
+        labels = steps[-1].neuron_labels
+        markers = middles(found.map_.lattice_, labels, found.map_.dataloads_)
+        return ShownGroups(kind, noun, names, labels, markers, np.zeros(len(names), bool))
+
+    @property
+    def _typed_names(self) -> tuple[str, ...]:
+        return self.edited_names if self.steps else tuple(self.names.get(key, "") for key in self._branches)
+
+    @cached_property
+    def cut(self) -> str:
+        """Equal for two states of one map only if each group's number stands for the same rows in both."""
+        made = [self.finder.n_groups_, *((step.action, step.arguments) for step in self.steps)]
+        return hashlib.sha256(json.dumps(made).encode()).hexdigest()[:12]
 
     @property
     def group_names(self) -> list[str]:
@@ -66,7 +86,7 @@ class Model(SavedFields):
     @property
     def given_names(self) -> dict[int, str]:
         """The names that the user chose, by group."""
-        return {group: self.names[key] for group, key in enumerate(self._branches) if self.names.get(key)}
+        return {group: name for group, name in enumerate(self._typed_names) if name}
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -74,15 +94,36 @@ class Model(SavedFields):
         values = self.preparation.to_units(self.finder.map_.weights_)
         return pd.DataFrame(values, columns=self.preparation.features, copy=False)
 
+    def checked(self, group: int) -> int:
+        if not isinstance(group, Integral):
+            raise InputError(f"Give a group by its position, counted from 0, not as {group!r}.")
+        if not 0 <= group < len(self.groups):
+            raise InputError(f"There is no group {group + 1}: the map has {len(self.groups)}.")
+        return int(group)
+
     def renamed(self, group: int, name: str) -> Model:
         """An empty name goes back to the numbered one."""
-        name = " ".join(name.split())
-        if not 0 <= group < len(self.group_names):
-            raise InputError(f"There is no group {group + 1}: the map has {len(self.group_names)}.")
+        group, name = self.checked(group), " ".join(name.split())
         if len(name) > LONGEST_NAME:
             raise InputError(f"A group's name can have at most {LONGEST_NAME} characters.")
-        name = "" if name == numbered_group(group) else name  # which must go on following the numbering
-        return replace(self, names={**self.names, self._branches[group]: name})
+        if name == numbered_group(group, self.groups.noun):
+            name = ""  # so that it goes on following the numbering
+        if not self.steps:
+            return replace(self, names={**self.names, self._branches[group]: name})
+        return replace(self, edited_names=(*self.edited_names[:group], name, *self.edited_names[group + 1 :]))
+
+    def after(self, step: Step) -> Model:
+        """A group keeps its name while it lasts. A merged one takes the first that its parts had."""
+        names = [""] * step.n_groups
+        for name, successor in zip(
+            self._typed_names, step.successors(self.groups.neuron_labels), strict=True
+        ):
+            if successor >= 0:
+                names[successor] = names[successor] or name
+        if step.action != "segmented":
+            return replace(self, steps=(*self.steps, step), edited_names=tuple(names))
+        settings = replace(self.settings, segments=step.n_groups)
+        return replace(self, settings=settings, steps=(step,), edited_names=tuple(names))
 
     def apply(self, table: pd.DataFrame) -> tuple[Placements, tuple[str, ...]]:
         """Place new rows. Also returns notices of what had to be left out."""
@@ -95,7 +136,7 @@ class Model(SavedFields):
         matrix, fitted = prepared.matrix, self.finder.map_
         group, confidence, outlier = self.finder.place(matrix)
         neuron, position = fitted.locate(matrix)
-        return Placements(
+        rows = Placements(
             index=np.flatnonzero(prepared.kept).astype(np.int32),
             neuron=neuron.astype(np.int32),
             position=position.astype(np.float32),
@@ -103,6 +144,16 @@ class Model(SavedFields):
             confidence=confidence.astype(np.float32),
             outlier=outlier.astype(np.float32),
         )
+        return self.moved(rows, matrix, self.steps)
+
+    def moved(self, rows: Placements, matrix: np.ndarray, steps: Sequence[Step]) -> Placements:
+        """Placed rows after further steps. How well a row fits the map doesn't depend on its group."""
+        if not steps:
+            return rows
+        points, labels = self.finder.map_.space_.encode(matrix), rows.group
+        for step in steps:
+            labels = step.labels(points, rows.neuron, labels)
+        return replace(rows, group=labels, confidence=steps[-1].confidence(points, labels))
 
     def save(self, path: str | Path) -> None:
         write_blocks(Path(path), [self.to_bytes()])

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pydantic
 
+from topoviz.analysis.edits_format import check_steps, pack_steps, unpack_steps
 from topoviz.analysis.settings import Settings
 from topoviz.density.finder import ModeFinder
+from topoviz.segments.steps import Step
 from topoviz.tables import Preparation, ReadOptions
 from topoviz.tables.choices import upgraded
 from topoviz.tables.preparation import from_version_1
@@ -67,6 +69,8 @@ class SavedFields:
     # What the user called each group, by its branch of the merge tree. So a name stays with a group that
     # regrouping leaves alone, and returns with a group that was split or merged for a while.
     names: dict[int, str] = field(default_factory=dict)
+    steps: tuple[Step, ...] = ()  # what was made of the found groups: segments, and edits, in order
+    edited_names: tuple[str, ...] = ()  # for each group after the last step; empty where it has none
 
 
 @dataclass
@@ -78,24 +82,27 @@ class Manifest:
     history: History
     stop_reason: str
     training_notes: tuple[str, ...]
+    edited_names: tuple[str, ...]
 
 
 _MANIFEST = pydantic.TypeAdapter(Manifest)
 
 
 def pack(model: SavedFields) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    fitted = model.finder.map_
+    fitted, (steps, step_arrays) = model.finder.map_, pack_steps(model.steps, "steps")
     manifest = {
         "settings": model.settings.to_dict(),
         "preparation": model.preparation.to_json(),
         "read_options": model.read_options,
         "names": model.names,
+        "steps": steps,
+        "edited_names": model.edited_names,
         "history": fitted.history_.to_dict(),
         "stop_reason": fitted.plan_.reason,
         "training_notes": fitted.training_notes_,
     }
     arrays = prefixed("map", fitted.fitted_arrays()) | prefixed("groups", model.finder.fitted_arrays())
-    return manifest, arrays | {
+    return manifest, arrays | step_arrays | {
         name: arrays[name].astype(ARRAYS[name].dtype) for name in ARRAYS if name in arrays
     }
 
@@ -118,7 +125,13 @@ def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[
     )
     fitted.transform(fitted.weights_[:1])  # fails now, not later, if the method's own arrays are absent
     finder = settings.build_finder().restore(fitted, under("groups", arrays))
-    return vars(SavedFields(settings, preparation, finder, manifest.read_options, manifest.names))
+    steps, edited_names = unpack_steps(stored["steps"], arrays, "steps"), manifest.edited_names
+    check_steps(steps, fitted, finder.n_groups_)
+    if len(edited_names) != (steps[-1].n_groups if steps else 0):
+        raise ValueError("its names don't fit its edits")
+    return vars(
+        SavedFields(settings, preparation, finder, manifest.read_options, manifest.names, steps, edited_names)
+    )
 
 
 def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,6 +143,8 @@ def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
         "preparation": from_version_1(stored["preparation"]),
         "read_options": VERSION_1_OPTIONS | stored["read_options"],
         "stop_reason": reason,
+        "steps": [],
+        "edited_names": [],
         "training_notes": [f"{note}." for note in notes],
     }
 

@@ -3,35 +3,39 @@
 import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from topoviz.analysis.data import Data
+from topoviz.analysis.keywords import Keywords
 from topoviz.analysis.model import Model
 from topoviz.analysis.result import Analysis
 from topoviz.analysis.settings import Settings, Source
 from topoviz.errors import InputError
-from topoviz.tables import Preparation, Reading, as_table
+from topoviz.tables import Preparation, Reading, as_table, read_file
 from topoviz.tables.notes import gathered
 from topoviz.training.trainer import Observer
 
 
 def analyse(
-    table: pd.DataFrame | Reading,
+    table: pd.DataFrame | Reading | str | PathLike[str],
     settings: Settings | None = None,
     observer: Observer | None = None,
     source: Source | None = None,
     on_prepared: Callable[[Preparation, np.ndarray], object] | None = None,
+    **options: Any,
 ) -> Analysis:
     """Prepare the table, train a map, find its groups and place every row.
 
     Parameters
     ----------
-    table : DataFrame or Reading
-        A `Reading`, from `read_file`, brings its notices along, and lets exports spell each cell as the
-        file did.
+    table : DataFrame, path or Reading
+        A file, or its `Reading` from `read_file`, brings its notices along, and lets exports spell each
+        cell as the file did.
     settings : Settings, default=None
         The method, the lattice, the stop, the seed and the columns' roles. None takes every default.
     observer : callable, default=None
@@ -40,6 +44,9 @@ def analyse(
         Where the table came from, for the report and the script.
     on_prepared : callable, default=None
         Called with the `Preparation` and the matrix, before training.
+    **options
+        What `topoviz fit` has as options, such as `segments=5`, `label="plan"`, `ignore=["id"]` or
+        `sheet="2024"`, and any field of `Settings` or `Choices`. They are laid over `settings`.
 
     Returns
     -------
@@ -58,26 +65,41 @@ def analyse(
     >>> analysis = topoviz.analyse(DATASETS["3M-2D"].load())
     >>> analysis.group_names
     ['Group 1', 'Group 2', 'Group 3']
+    >>> analysis.segmented(4).merged(2, 3).group_names
+    ['Segment 1', 'Segment 2', 'Segment 3']
     """
-    settings, source = (settings or Settings()).pinned(), source or Source()
+    keywords, index = Keywords(options, settings or Settings()), None
+    if isinstance(table, str | PathLike):
+        path = Path(table)
+        table, source = read_file(path, **keywords.reading), source or Source(path.name)
+    elif keywords.reading:
+        raise InputError(f"{', '.join(keywords.reading)}: only a path is read with such options.")
+    source = source or Source()
     if isinstance(table, Reading):
-        source = replace(source, options=asdict(table.options))
+        sheet = table.options.sheet if len(table.sheets) > 1 else None
+        source = replace(source, options=asdict(table.options), sheet=sheet)
         table, written, notices = table.table, table.written, table.notices
     else:
-        table, written, notices = as_table(pd.DataFrame(table)), pd.DataFrame(), ()
+        frame = pd.DataFrame(table)
+        table, written, notices, index = as_table(frame), pd.DataFrame(), (), frame.index
+    settings = keywords.settings(table).pinned()
     preparation = Preparation.fit(table, settings.choices)
     prepared = preparation.transform(table)
     if on_prepared:
         on_prepared(preparation, prepared.matrix)
     fitted = settings.build_map().fit(prepared.matrix, observer=observer)
     if settings.frame is not None:
-        frame = next(fitted.timeline(prepared.matrix, {settings.frame}), None)
-        if frame is None:
+        taken = next(fitted.timeline(prepared.matrix, {settings.frame}), None)
+        if taken is None:
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
-        fitted = frame
+        fitted = taken
     finder = settings.build_finder().fit_map(fitted, prepared.matrix)
-    data = Data(table, written, prepared, source, gathered(notices, preparation.notices, prepared.notices))
-    return Analysis.of(data, Model(settings, preparation, finder, _lasting(source.options, preparation)))
+    notices = gathered(notices, preparation.notices, prepared.notices)
+    model = Model(settings, preparation, finder, _lasting(source.options, preparation))
+    analysis = Analysis.of(Data(table, written, prepared, source, notices, index), model)
+    for group, name in enumerate(keywords.names):
+        analysis = analysis.renamed(group, name)
+    return analysis
 
 
 def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any]:

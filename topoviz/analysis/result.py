@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,20 +12,29 @@ import pandas as pd
 from sklearn.metrics.cluster import contingency_matrix
 
 from topoviz._util.files import replacing
+from topoviz.analysis import browse, editing, made_groups
 from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.coded_splits import coded_split_questions
 from topoviz.analysis.contrast import Difference, contrast
 from topoviz.analysis.data import Data
+from topoviz.analysis.edits_format import Earlier, pack_history, unpack_history
+from topoviz.analysis.group_rules import Rule, rule_for
 from topoviz.analysis.grouped import GroupedRows
 from topoviz.analysis.headline import describe_groups, describe_training
 from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
+from topoviz.analysis.profile import Profile
+from topoviz.analysis.row_results import with_results
 from topoviz.analysis.summaries import row_names, separation
+from topoviz.errors import InputError
 from topoviz.geometry.sammon import sammon
 from topoviz.maps.base import TopographicMap
 from topoviz.quality import assess
+from topoviz.segments.steps import Step
+from topoviz.tables.typed import unique_names
 
 _RESULT_FILE = "result.zip"
+_MOST_UNDONE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +43,21 @@ class Analysis(GroupedRows):
 
     sammon: np.ndarray  # (neurons, 2)
     quality: dict[str, float]
+    history: tuple[Earlier, ...] = ()  # what `undone` goes back to, the latest last
 
     @classmethod
     def of(cls, data: Data, model: Model, sammon_start: np.ndarray | None = None) -> Analysis:
-        """Place the rows on a trained model, and measure the map."""
+        """Place the rows on a trained model, measure the map, and cut the segments that were asked for."""
         fitted = model.finder.map_
         positions, stress = sammon(fitted.weights_, fitted.lattice_, sammon_start)
         quality = asdict(assess(data.prepared.matrix, fitted.weights_, fitted.lattice_, fitted.alive_))
-        return cls(data, model, model.place(data.prepared), positions, {**quality, "sammon_stress": stress})
+        found = cls(data, model, model.place(data.prepared), positions, {**quality, "sammon_stress": stress})
+        return found.segmented(model.settings.segments) if model.settings.segments else found
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
         """All that was guessed or left out, the questions first. A `Note` among them can be acted on."""
-        return (*coded_split_questions(self), *self.data.notices)
+        return (*(coded_split_questions(self) if self.groups.are_found else ()), *self.data.notices)
 
     @cached_property
     def contrasts(self) -> list[list[Difference]]:
@@ -59,10 +70,35 @@ class Analysis(GroupedRows):
         return separation(self)
 
     @cached_property
+    def rules(self) -> list[Rule | None]:
+        """For each group, a few conditions that catch most of its rows and few others."""
+        return [rule_for(self, group) for group in range(len(self.groups))]
+
+    @cached_property
+    def column_profile(self) -> Profile:
+        return Profile.of(self)
+
+    @property
+    def variance_explained(self) -> float:
+        """The share of the prepared columns' variance that lies between the groups."""
+        return editing.variance_explained(self)
+
+    def segment_choices(self) -> dict[int, float]:
+        """For 2 to 10 segments, the share of the variance that they would explain."""
+        return editing.segmenter(self).explained()
+
+    @cached_property
     def headline_parts(self) -> tuple[str, str]:
         """What was found, and how the training went."""
         training = describe_training(self.map, self.quality["topographic_error"])
-        return describe_groups(self.finder, len(self.rows)), training
+        if self.groups.are_found:
+            return describe_groups(self.finder, len(self.rows)), training
+        return made_groups.headline(self), training
+
+    @property
+    def verdict(self) -> str:
+        """What the groups on show rest on."""
+        return self.finder.verdict_ if self.groups.are_found else made_groups.caveat(self.groups)
 
     @property
     def headline(self) -> str:
@@ -71,27 +107,101 @@ class Analysis(GroupedRows):
     def row_names(self, rows: Sequence[int] | np.ndarray) -> list[str]:
         return row_names(self.table, self.preparation.row_name, self.rows.index[np.asarray(rows, int)])
 
+    def to_frame(self) -> pd.DataFrame:
+        """The table followed by each row's results, as in rows.csv, on the index that it came with."""
+        return with_results(self.table, self.model, self.rows).set_axis(self.data.labels)
+
+    def profile(self, statistic: str = "median") -> pd.DataFrame:
+        """Groups across and columns down, by "median", "mean", "index" or "share" of the column's total.
+
+        The first line counts the rows. A flag, or a category's level, has its share of the group as both
+        its median and its mean.
+        """
+        return self.column_profile.to_frame(statistic, self.group_names, self.group_sizes)
+
+    def similar(self, row: Hashable, count: int = 10) -> pd.DataFrame:
+        """The lines of `to_frame` that are most like a row, nearest first, with their `distance` from it.
+
+        `row` is an index label or, failing that, a row name.
+        """
+        rows, distances = browse.most_like(self, browse.row_named(self, row), count)
+        found = self.to_frame().take(self.rows.index[rows])
+        return found.assign(**{unique_names([*found.columns, "distance"])[-1]: distances})
+
     def renamed(self, group: int, name: str) -> Analysis:
-        return replace(self, model=self.model.renamed(group, name))
+        """Groups count from 0. An empty name goes back to the numbered one."""
+        model = self.model.renamed(group, name)
+        return (
+            self
+            if model.given_names == self.model.given_names
+            else self._edited("the name", model, self.rows)
+        )
 
     def regrouped(self, n_groups: int | None) -> Analysis:
-        """Finer or coarser groups on the same map. None goes back to those that the data supports."""
-        settings = replace(self.settings, n_groups=n_groups)
-        model = replace(self.model, settings=settings, finder=self.finder.regroup(n_groups))
-        return replace(self, model=model, rows=model.place(self.data.prepared))
+        """Finer or coarser found groups, in place of any segments and edits. None takes those supported."""
+        settings = replace(self.settings, n_groups=n_groups, segments=None)
+        finder = self.finder.regroup(n_groups)
+        model = replace(self.model, settings=settings, finder=finder, steps=(), edited_names=())
+        return self._edited("the regrouping", model, model.place(self.data.prepared))
+
+    def segmented(self, k: int) -> Analysis:
+        """k compact segments, numbered from the largest, in place of the groups on show."""
+        return self._after("the cut into segments", editing.segmenting(self, k))
+
+    def merged(self, *groups: int) -> Analysis:
+        """Two or more groups as one, under the lowest of their numbers."""
+        return self._after("the merge", editing.merging(self, groups))
+
+    def split(self, group: int) -> Analysis:
+        """A group cut into two compact parts, of which the smaller comes last."""
+        return self._after("the split", editing.splitting(self, group))
+
+    def with_group(self, neurons: Iterable[int], name: str = "") -> Analysis:
+        """All rows at these neurons as a new group, which comes last."""
+        drawn = self._after("the new group", editing.drawing(self, neurons))
+        return replace(drawn, model=drawn.model.renamed(len(drawn.groups) - 1, name))
+
+    def undone(self) -> Analysis:
+        """As it was before the last edit."""
+        if not self.history:
+            raise InputError("There is no edit to undo.")
+        was, finder = self.history[-1], self.finder
+        if was.n_groups != self.settings.n_groups:
+            finder = finder.regroup(was.n_groups)
+        settings = replace(self.settings, n_groups=was.n_groups, segments=was.segments)
+        model = replace(self.model, settings=settings, finder=finder, names=was.names)
+        model = replace(model, steps=was.steps, edited_names=was.edited_names)
+        rows = self.rows if model.cut == self.model.cut else model.place(self.data.prepared)
+        return replace(self, model=model, rows=rows, history=self.history[:-1])
+
+    def _after(self, edit: str, step: Step) -> Analysis:
+        return self._edited(edit, self.model.after(step), self.model.moved(self.rows, self.matrix, [step]))
+
+    def _edited(self, edit: str, model: Model, rows: Placements) -> Analysis:
+        now, settings = self.model, self.settings
+        was = Earlier(
+            edit,
+            settings.n_groups,
+            settings.segments if now.steps else None,
+            now.names,
+            now.edited_names,
+            now.steps,
+        )
+        return replace(self, model=model, rows=rows, history=(*self.history, was)[-_MOST_UNDONE:])
 
     def with_map(self, fitted: TopographicMap) -> Analysis:
-        """The result of taking another frame of this run's timeline."""
+        """The result of taking another frame of this run's timeline. Of the edits, only segments are kept."""
         settings = replace(self.settings, frame=int(fitted.stop_frame_), n_groups=None)
         finder = settings.build_finder().fit_map(fitted, self.matrix)
-        model = replace(self.model, settings=settings, finder=finder, names={})
-        shared = contingency_matrix(self.rows.group, finder.labels_)
+        model = Model(settings, self.preparation, finder, self.model.read_options)
+        taken = Analysis.of(self.data, model, self.sammon)
+        shared, model = contingency_matrix(self.rows.group, taken.rows.group), taken.model
         # A name follows its group if most of the rows stay together, and make up most of their new group.
         kept = (2 * shared > shared.sum(axis=0)) & (2 * shared > shared.sum(axis=1, keepdims=True))
-        olds, news = np.unique(self.rows.group), np.unique(finder.labels_)
+        olds, news = np.unique(self.rows.group), np.unique(taken.rows.group)
         for old, new in zip(olds[kept.nonzero()[0]], news[kept.nonzero()[1]], strict=True):
             model = model.renamed(new, self.model.given_names.get(old, ""))
-        return Analysis.of(self.data, model, self.sammon)
+        return replace(taken, model=model)
 
     def save(self, folder: str | Path) -> None:
         self.data.save(Path(folder))
@@ -100,14 +210,17 @@ class Analysis(GroupedRows):
     def update(self, folder: str | Path) -> None:
         """Take the place of a saved analysis of the same table, in one atomic write."""
         manifest, arrays = pack(self.model)
-        arrays |= prefixed("rows", vars(self.rows)) | {"sammon": self.sammon}
+        undo, undo_arrays = pack_history(self.history)
+        arrays |= prefixed("rows", vars(self.rows)) | {"sammon": self.sammon} | undo_arrays
         with replacing(Path(folder) / _RESULT_FILE) as file:
-            write_archive(file, {**manifest, "quality": self.quality}, arrays)
+            write_archive(file, {**manifest, **undo, "quality": self.quality}, arrays)
 
     @classmethod
     def open(cls, folder: str | Path) -> Analysis:
         data = Data.open(Path(folder))
         with reading_archive(Path(folder) / _RESULT_FILE, "This run's result") as (manifest, arrays):
             model, rows = Model(**unpack(manifest, arrays)), Placements(**under("rows", arrays))
-            model.finder.labels_ = rows.group
-            return cls(data, model, rows, arrays["sammon"], manifest["quality"])
+            if not model.steps:
+                model.finder.labels_ = rows.group
+            history = unpack_history(manifest, arrays)
+            return cls(data, model, rows, arrays["sammon"], manifest["quality"], history)

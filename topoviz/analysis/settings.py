@@ -14,6 +14,7 @@ from topoviz.errors import InputError
 from topoviz.geometry.lattice import KINDS, Lattice
 from topoviz.maps.base import KERNELS, MAX_EPOCHS, STOPS, TopographicMap
 from topoviz.maps.registry import METHODS
+from topoviz.segments.segmenter import MOST_SEGMENTS
 from topoviz.tables import Choices
 from topoviz.tables.choices import upgraded
 
@@ -37,6 +38,7 @@ class Settings:
     climb: Annotated[str, one_of(CLIMBS)] = "lattice"
     n_groups: Annotated[int | None, whole_number(1, 10_000)] = None
     choices: Choices = field(default_factory=Choices)
+    segments: Annotated[int | None, whole_number(2, MOST_SEGMENTS)] = None  # in place of the groups found
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -92,3 +94,12 @@ class Source:
     name: str = ""  # the file's name, or the data set's title
     dataset: str | None = None  # a key of `topoviz.datasets.DATASETS`
     options: dict[str, Any] = field(default_factory=dict)  # for `read_table`
+    sheet: str | None = None  # of a workbook that has several
+
+    @property
+    def title(self) -> str:
+        return with_sheet(self.name, self.sheet)
+
+
+def with_sheet(name: str, sheet: str | None) -> str:
+    return f"{name}, sheet {sheet}" if name and sheet else name

@@ -5,13 +5,16 @@ from typing import Literal
 
 import numpy as np
 
+Kind = Literal["found", "segments", "edited"]
+Noun = Literal["group", "segment"]
+
 
 @dataclass(frozen=True, eq=False)
 class ShownGroups:
     """Each row's group is in `Placements.group`. Only found groups have valleys between them."""
 
-    kind: Literal["found", "segments", "edited"]
-    noun: Literal["group", "segment"]  # edited segments are still called segments
+    kind: Kind
+    noun: Noun  # edited segments are still called segments
     names: list[str]  # all different, so that an export's names tell the groups apart
     neuron_labels: np.ndarray  # (neurons,): -1 at a hole
     markers: np.ndarray  # (groups,): the neuron that carries each number. Of a found group, its mode

@@ -10,6 +10,7 @@ import pandas as pd
 
 from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz._compute.sampling import sample_rows
+from topoviz._util.digits import Digits
 from topoviz.analysis.grouped import GroupedRows
 from topoviz.tables.answers import answer_places
 
@@ -18,6 +19,7 @@ _MOST_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 10_000, 500
 _CELLS_FOR_ALL_GROUPS = 20_000_000
 _MOST_CANDIDATES = 40
 MOST_LEVELS = 12
+_YES_AND_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("1", "0"), ("ja", "nein"), ("oui", "non"))
 
 
 def sample_size(grouped: GroupedRows) -> int:
@@ -34,6 +36,31 @@ def values_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) ->
     """Column by column, since choosing the columns first would copy all their rows."""
     positions = grouped.rows.index[rows]
     return pd.DataFrame({name: grouped.table[name].values.take(positions) for name in columns}, copy=False)
+
+
+def numbers_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) -> np.ndarray:
+    """(columns, rows) of numeric columns. Infinities and the codes for a missing value are NaN."""
+    values = grouped.table[list(columns)].to_numpy(float).T.take(grouped.rows.index[rows], axis=1)
+    values[np.isinf(values)] = np.nan
+    for own, name in zip(values, columns, strict=True):
+        if codes := grouped.settings.choices.missing_codes.get(name):
+            own[np.isin(own, codes)] = np.nan
+    return values
+
+
+def digits_of(grouped: GroupedRows, column: str) -> Digits:
+    """How to spell a column's values."""
+    values = grouped.table[column]
+    return Digits.of(sample_rows(values.to_numpy(), 2000)) if values.dtype.kind in "iuf" else Digits()
+
+
+def yes_level(levels: Sequence[str]) -> str | None:
+    """The level that means yes, if these are the levels of a flag."""
+    words = {level.strip().lower(): level for level in levels}
+    for yes, no in _YES_AND_NO:
+        if yes in words and len(words) == len(levels) and set(words) <= {yes, no}:
+            return words[yes]
+    return None
 
 
 def variance_explained(values: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:

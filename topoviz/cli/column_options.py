@@ -1,13 +1,13 @@
 """The `Choices` that the options of `topoviz fit` come to."""
 
 from argparse import Namespace
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from topoviz.analysis.keywords import with_roles
 from topoviz.errors import InputError
-from topoviz.tables import Choices, guess_roles
+from topoviz.tables import Choices
 from topoviz.tables.answers import parse_order
 
 
@@ -31,11 +31,4 @@ def choices_from(args: Namespace, table: pd.DataFrame | None = None) -> Choices:
         choices = choices.changed({"orders": dict.fromkeys(names, parse_order(text))})
     choices = choices.changed({"orders": dict.fromkeys(getattr(args, "unordered", []), ())})
 
-    roles = {}
-    if "columns" in args and table is not None:
-        roles = {name: "show" for name, guess in guess_roles(table, choices).items() if guess.role == "train"}
-    for option, role in (("columns", "train"), ("train", "train"), ("show", "show"), ("ignore", "ignore")):
-        roles |= dict.fromkeys(getattr(args, option, []), role)
-    if "row_name" in args:
-        roles[args.row_name] = "name"
-    return replace(choices, roles=roles)
+    return with_roles(choices, vars(args), table)

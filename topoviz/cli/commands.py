@@ -22,6 +22,7 @@ from topoviz.export import FILES, placed_rows, write_files
 from topoviz.export.handover import MODEL
 from topoviz.export.remedies import remedy
 from topoviz.figures import groups_words
+from topoviz.segments.segmenter import suggested_count
 from topoviz.tables import Note, ReadOptions, read_file
 from topoviz.tables.notes import is_question
 from topoviz.tables.reading.options import KINDS
@@ -60,8 +61,8 @@ def fit(args: Namespace) -> None:
             **_given(args, Settings), options=options, choices=choices_from(args, reading.table)
         )
         args.out.mkdir(parents=True, exist_ok=True)  # if it can't be made, say so before training
-        analysis = _named(
-            analyse(reading, settings, observe, Source(args.file.name)), getattr(args, "names", [])
+        analysis = analyse(
+            reading, settings, observe, Source(args.file.name), names=getattr(args, "names", [])
         )
         share = (100 - _TRAINED) // len(FILES)
         write_files(analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)))
@@ -109,12 +110,6 @@ def _noted(notices: Iterable[str]) -> Iterable[str]:
             yield f"  {notice.action}: {remedy(notice)}"
 
 
-def _named(analysis: Analysis, names: list[str]) -> Analysis:
-    for group, name in enumerate(names):
-        analysis = analysis.renamed(group, name)
-    return analysis
-
-
 def _spare(inputs: list[Path], outputs: list[Path]) -> None:
     for source in inputs:
         if any(output.exists() and output.samefile(source) for output in outputs):
@@ -129,8 +124,15 @@ def _summary(analysis: Analysis) -> Iterable[str]:
         yield from textwrap.wrap(
             groups_words.group_sentence(analysis, group), 100, initial_indent="  ", subsequent_indent="  "
         )
-    if len(analysis.group_names) == 1 and analysis.settings.n_groups is None:
-        yield "  To cut them into parts all the same, add --groups N."
+        if rule := analysis.rules[group]:
+            yield f"  Rule: {rule}; {groups_words.rule_score(rule)}"
+    if (
+        len(analysis.groups) == 1
+        and analysis.settings.n_groups is None
+        and (choices := analysis.segment_choices())
+    ):
+        yield f"  To cut them into parts all the same, add --segments K. Try {suggested_count(choices)}."
+        yield f"  Variance explained: {', '.join(f'{share:.0%} by {k}' for k, share in choices.items())}."
     if (label := analysis.preparation.label) and is_category(analysis, label):
         yield from ("", groups_words.agreement(crosstab(analysis, label), label))
 

@@ -106,9 +106,11 @@ def _training(group: _ArgumentGroup) -> None:
 
 
 def _groups(group: _ArgumentGroup) -> None:
-    group.add_argument(
+    count = group.add_mutually_exclusive_group()
+    count.add_argument(
         "--groups", type=int, dest="n_groups", metavar="N", help="instead of what the data supports"
     )
+    count.add_argument("--segments", type=int, metavar="K", help="K compact segments in place of the groups")
     group.add_argument("--names", nargs="+", metavar="NAME", help="names for the groups, largest first")
     group.add_argument("--kernel", metavar="KIND", help="density kernels: variable (the default) or fixed")
     group.add_argument(

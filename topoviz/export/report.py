@@ -67,7 +67,9 @@ def report(analysis: Analysis) -> str:
                 found.sentence,
                 evidence.valley(found, names),
             )
-            for found in analysis.finder.valleys(analysis.matrix)[:_WEAKEST_VALLEYS]
+            for found in (analysis.finder.valleys(analysis.matrix) if analysis.groups.are_found else [])[
+                :_WEAKEST_VALLEYS
+            ]
         ],
         worst=_worst(analysis, ranked[:4]),
         facts=_facts(analysis),

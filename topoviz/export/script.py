@@ -6,10 +6,11 @@ from typing import Any
 from topoviz import __version__
 from topoviz._util.wording import count
 from topoviz.analysis import Analysis, Settings
+from topoviz.segments.steps import Step
 from topoviz.tables import ReadOptions
 
 _SCRIPT = '''\
-"""Repeats a run of topoviz {version}, which found {found}.
+"""Repeats a run of topoviz {version}, with its {found}.
 
     python reproduce.py {usage}
 """
@@ -26,7 +27,7 @@ args = parser.parse_args()
 table = {table}
 settings = {settings}
 analysis = analyse(table, settings)
-{naming}
+{edits}
 print(analysis.headline)
 write_rows(analysis, args.out)
 '''
@@ -48,20 +49,24 @@ def script(analysis: Analysis) -> str:
         options = "".join(f", {line}" for line in _changed(ReadOptions(**source.options), ReadOptions()))
         table = f"read_file(args.file{options})"
     lines = _changed(analysis.settings, Settings(), always=("seed",))
-    naming = [
-        f"analysis = analysis.renamed({group}, {name!r})\n"
-        for group, name in analysis.model.given_names.items()
-    ]
+    # The settings cut the segments, which are always the first step.
+    edits = [_call(step) for step in analysis.model.steps if step.action != "segmented"]
+    edits += [f"renamed({group}, {name!r})" for group, name in analysis.model.given_names.items()]
     return _SCRIPT.format(
         version=__version__,
-        found=count(found, "group"),
+        found=count(found, analysis.groups.noun),
         usage=f"{usage}[--out CSV]",
         imports="\n".join(imports),
         arguments=arguments,
         table=table,
         settings="Settings(\n" + "".join(f"    {line},\n" for line in lines) + ")",
-        naming="".join(naming),
+        edits="".join(f"analysis = analysis.{edit}\n" for edit in edits),
     )
+
+
+def _call(step: Step) -> str:
+    arguments = ", ".join(map(str, step.arguments))
+    return f"with_group([{arguments}])" if step.action == "with_group" else f"{step.action}({arguments})"
 
 
 def _changed(values: Any, defaults: Any, always: tuple[str, ...] = ()) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from topoviz._util.wording import count, quoted
 from topoviz.analysis import Analysis, Placements
 from topoviz.analysis.contrast import Difference
+from topoviz.analysis.group_rules import Rule
 from topoviz.analysis.summaries import Crosstab, cell_text, sample_size, values_of
 from topoviz.figures.figure import number
 
@@ -62,6 +63,11 @@ def group_sentence(analysis: Analysis, group: int) -> str:
     return sentence(analysis.contrasts[group], analysis.group_sizes[group] == len(analysis.rows))
 
 
+def rule_score(rule: Rule) -> str:
+    caught = f"catches {rule.caught:,} of {count(rule.size, 'row')} ({percent(rule.coverage)})"
+    return f"{caught}, {percent(rule.purity)} pure"
+
+
 def sampling_note(analysis: Analysis) -> str:
     most = sample_size(analysis)
     return f" Larger sets of rows are summarised from {most:,} of them." if len(analysis.rows) > most else ""
@@ -71,7 +77,7 @@ def agreement(table: Crosstab, column: str) -> str:
     verb = next(words for least, words in _MATCHES if table.agreement >= least)
     return (
         f"The groups {verb} {quoted(column)}: {percent(table.purity)} of rows have their group's "
-        f"commonest value (adjusted Rand index {table.agreement:.2f})."
+        f"commonest value (adjusted Rand index {table.agreement:z.2f})."
     )
 
 

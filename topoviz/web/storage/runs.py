@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -129,16 +129,24 @@ class Run:
             if "analysis" not in record:  # a job that is started twice must not undo later changes
                 record.update(analysis=name, headline=analysis.headline, revision=1)
 
-    def update(self, analysis: Analysis) -> Run:
-        """Store a changed analysis of the same table. A read-only run gives way to a copy of one's own."""
+    def edit(self, change: Callable[[Analysis], Analysis]) -> Run:
+        """Make one change to the analysis as it is stored now, whatever this `Run` saw when it was opened.
+
+        Edits take their turns under the lock. A read-only run gives way to a copy of one's own.
+        """
         if not self.writable:
+            if (edited := change(before := self.analysis())) is before:
+                return self
             self.viewer.require_room(files.size(self.folder))
             copy = self.viewer.new_run(self.name, self.source, self.settings)
-            copy.save(analysis)
+            copy.save(edited)
             return copy
         with self._changing() as record:
-            analysis.update(self.folder / record["analysis"])
-            record.update(headline=analysis.headline, revision=record["revision"] + 1)
+            self._record = dict(record)
+            if (edited := change(before := self.analysis())) is not before:
+                headline = edited.headline
+                edited.update(self.folder / record["analysis"])
+                record.update(headline=headline, revision=record["revision"] + 1)
         return self
 
     def rename(self, name: str) -> None:

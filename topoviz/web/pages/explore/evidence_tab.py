@@ -78,7 +78,7 @@ def register(app: Dash) -> None:
         count = supported if clicks and ctx.triggered_id == "supported-groups" else count
         if count in (None, analysis.finder.n_groups_):
             return no_update, no_update
-        return stored(run.update(analysis.regrouped(None if count == supported else count))), None
+        return stored(run.edit(lambda now: now.regrouped(None if count == supported else count))), None
 
     @app.callback(
         Output("valley", "figure"),

@@ -89,7 +89,7 @@ def register(app: Dash) -> None:
                 named = named.renamed(group, name or "")
         if named.group_names == analysis.group_names:
             raise PreventUpdate
-        shown = stored(run.update(named))
+        shown = stored(run.edit(lambda _: named))
         return shown, shown
 
     @app.callback(

@@ -135,7 +135,7 @@ def register(app: Dash) -> None:
         assert query is not None
         rows = [record["row"] for record in picked or []]
         if not rows and query["scope"] == "search":
-            rows = search(analysis, query["words"])[:1].tolist()
+            rows = search(analysis, query["words"]).rows[:1].tolist()
         if not rows or not 0 <= rows[0] < len(analysis.rows):
             raise PreventUpdate
         return {"neurons": [int(analysis.rows.neuron[rows[0]])], "row": rows[0]}
@@ -149,7 +149,7 @@ def _listed(analysis: Analysis, query: Query) -> tuple[np.ndarray, str]:
     """The rows that the grid lists, and a title for them."""
     everything, selection = np.arange(len(analysis.rows)), query.get("selection")
     if query["scope"] == "search":
-        found = search(analysis, query["words"])
+        found = search(analysis, query["words"]).rows
         return found, f"{count(len(found), 'row')} with {quoted(query['words'], 30)}"
     if query["scope"] == "worst":
         misfits = np.count_nonzero(~analysis.rows.fits)
