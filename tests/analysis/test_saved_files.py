@@ -34,6 +34,7 @@ def test_a_version_1_run_opens_regroups_and_exports():
     np.testing.assert_array_equal(analysis.regrouped(2).regrouped(3).rows.group, analysis.rows.group)
     files = {name: b"".join(file.blocks(analysis)) for name, file in FILES.items()}
     assert files["rows.csv"].splitlines()[1].startswith(b"T0-000,23.47,1968.0,-999.0,north,birch,")
+    assert b"bounds='missing'" in files["reproduce.py"]
     assert b"2. Tall" in files["report.html"]
 
 

@@ -17,6 +17,7 @@ from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.settings import Source
 from topoviz.tables import Prepared
 from topoviz.tables.notes import notice_from_json, notice_to_json
+from topoviz.tables.reading.options import VERSION_1_OPTIONS
 
 _BAND_CELLS = 1_000_000
 # Each renaming or regrouping of a run is opened as a new analysis, and all of them share one table.
@@ -62,11 +63,14 @@ class Data:
     @classmethod
     def _read(cls, folder: Path) -> Data:
         with reading_archive(folder / "data.zip", "This run's data") as (manifest, arrays):
+            source = manifest["source"]
+            if manifest["version"] == 1 and source["options"]:  # so that its script reads as the run did
+                source["options"] = VERSION_1_OPTIONS | source["options"]
             return cls(
                 _read_table(folder / "table", **manifest["table"]),
                 _read_table(folder / "written", **manifest["written"]),
                 Prepared(_mapped(folder / "matrix.npy"), arrays["kept"], ()),
-                Source(**manifest["source"]),
+                Source(**source),
                 tuple(map(notice_from_json, manifest["notices"])),
                 pd.Index(arrays["index"]) if "index" in arrays else None,
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from topoviz._util.wording import count, quoted
+from topoviz._util.wording import count, quoted, shortened
 from topoviz.analysis import Analysis, Placements
 from topoviz.analysis.contrast import Difference
 from topoviz.analysis.group_rules import Rule
@@ -42,21 +42,21 @@ def sentence(differences: Sequence[Difference], everything: bool = False) -> str
     """The three most telling of the trained columns. `everything` says that there is no rest."""
     if everything:
         return "These are all the rows, so there is no rest to tell them from."
-    clauses = [_clause(difference) for difference in differences if difference.trained][:3]
+    columns = [difference.column for difference in differences]
+    told = [difference for difference in differences if difference.trained][:3]
+    clauses = [_clause(difference, shortened(difference.column, 45, columns)) for difference in told]
     if not clauses:
         return "No single column sets these rows apart; only the columns together do."
     return (f"{', '.join(clauses[:-1])} and {clauses[-1]}" if len(clauses) > 1 else clauses[0]) + "."
 
 
-def _clause(difference: Difference) -> str:
+def _clause(difference: Difference, name: str) -> str:
     inside, outside = pair(difference)
     if difference.level is not None:
-        return f"{difference.column} is more often {difference.level} ({inside} vs {outside})"
+        return f"{name} is more often {difference.level} ({inside} vs {outside})"
     degree = next(word for least, word in _DEGREES if abs(difference.effect) >= least)
     direction = "higher" if difference.effect > 0 else "lower"
-    return (
-        f"{difference.column} is {degree}{direction} ({'mean ' * difference.averaged}{inside} vs {outside})"
-    )
+    return f"{name} is {degree}{direction} ({'mean ' * difference.averaged}{inside} vs {outside})"
 
 
 def group_sentence(analysis: Analysis, group: int) -> str:
