@@ -48,9 +48,6 @@ DEVELOPMENT: dict[str, Callable[[], Labelled]] = {
     "body sizes": lambda: _from_r("openintro", "bdims", "sex", "bia_di", "hgt"),
     "diabetes": lambda: _from_r("heplots", "Diabetes", "group", "relwt", "sspg"),
     "tissues": lambda: _from_r("dslabs", "tissue_gene_expression", "y", "x.MAML1", "y"),
-}
-
-KEPT_ASIDE: dict[str, Callable[[], Labelled]] = {
     "athletes": lambda: _from_r("DAAG", "ais", "sex", "rcc", "wt"),
     "possums": lambda: _from_r("DAAG", "possum", "Pop", "hdlngth", "belly"),
     "blue jays": lambda: _from_r("Stat2Data", "BlueJays", "KnownSex", "BillDepth", "Skull"),
@@ -65,4 +62,37 @@ KEPT_ASIDE: dict[str, Callable[[], Labelled]] = {
     "satellite": lambda: _from_keel("satimage"),
     "texture": lambda: _from_keel("texture"),
     "vehicles": lambda: _from_keel("vehicle"),
+    "pitches": lambda: _from_r("Stat2Data", "Kershaw", "PitchType", "StartSpeed", "VPos"),
+    "weather": lambda: _from_r("mosaicData", "Weather", "city", "high_temp", "low_hg"),
+    "colleges": lambda: _from_r("ISLR", "College", "Private", "Apps", "Grad.Rate"),
+    "soils": lambda: _from_r("carData", "Soils", "Depth", "pH", "Conduc"),
+}
+
+KEPT_ASIDE: dict[str, Callable[[], Labelled]] = {
+    "heights": lambda: _from_r("carData", "Davis", "sex", "weight", "repht"),
+    "leaves": lambda: _from_r("modeldata", "leaf_id_flavia", "species", "outlying_polar", "std_blue_v"),
+    "car types": lambda: _from_r("MASS", "Cars93", "Type", "Min.Price", "Turn.circle"),
+    "crabs": lambda: _from_r("MASS", "crabs", "sp", "FL", "BD"),
+    "cell images": lambda: _from_r("modeldata", "cells", "class", "angle_ch_1", "width_ch_1"),
+    "scat": lambda: _from_r("modeldata", "scat", "Species", "Length", "CN"),
+    "leaf shapes": lambda: _from_r("DAAG", "leafshape", "arch", "logwid", "loglen"),
+    "cylinders": lambda: _from_r("ISLR", "Auto", "cylinders", "displacement", "acceleration"),
+    "cell lines": lambda: _from_r("ISLR", "NCI60", "labs", "data.1", "data.6830"),
+    "occupations": lambda: _from_r("carData", "Prestige", "type", "education", "prestige"),
+    "nations": lambda: _from_r("carData", "UN", "group", "fertility", "infantMortality"),
+    "frogs": lambda: _from_r("DAAG", "frogs", "pres.abs", "altitude", "meanmax"),
+    "urine": lambda: _from_r("boot", "urine", "r", "gravity", "calc"),
+    "plants": lambda: _from_r("heplots", "Oslo", "litho", "Cu", "Zn"),
+    "letters": lambda: _from_keel("letter"),
+    "vowels": lambda: _from_keel("vowel"),
+    "credit approval": lambda: _from_keel("australian"),
+    "dermatology": lambda: _from_keel("dermatology-6"),
+    "E. coli": lambda: _from_keel("ecoli-0_vs_1"),
+    "shuttle": lambda: _from_keel("shuttle-c0-vs-c4"),
+    "Pima": lambda: _from_keel("pima"),
+    "sonar": lambda: _from_keel("sonar"),
+    "spam": lambda: _from_keel("spambase"),
+    "phonemes": lambda: _from_keel("phoneme"),
+    "mammograms": lambda: _from_keel("mammographic"),
+    "LED digits": lambda: _from_keel("led7digit"),
 }
