@@ -31,7 +31,9 @@ def walk(rng: Rng, n: int, centre: tuple) -> np.ndarray:
 
 
 def bridged(rng: Rng) -> Labelled:
-    ends = [np.vstack([disc(rng, 300, (x, 0), 1), line(rng, 15, (x / 3, 0), (0, 0), 0.04)]) for x in (-1.6, 1.6)]
+    ends = [
+        np.vstack([disc(rng, 300, (x, 0), 1), line(rng, 15, (x / 3, 0), (0, 0), 0.04)]) for x in (-1.6, 1.6)
+    ]
     return stack(*ends, disc(rng, 120, (0, 2), 0.6))
 
 
@@ -68,7 +70,9 @@ KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
         arc(r, 400, 1.2, 0.8, 5.5, 0.08) + np.array([3.6, 1.5]),
         np.vstack([line(r, 200, (6.5, 0), (6.5, 3), 0.08), line(r, 150, (5.5, 3), (7.5, 3), 0.08)]),
     ),
-    "tiles": lambda r: stack(*(r.random((250, 2)) + 1.2 * np.array([x, y]) for x in range(3) for y in (0, 1))),
+    "tiles": lambda r: stack(
+        *(r.random((250, 2)) + 1.2 * np.array([x, y]) for x in range(3) for y in (0, 1))
+    ),
     "skew lines": lambda r: stack(
         line(r, 300, (-3, 0, 0), (3, 0, 0), 0.15),
         line(r, 300, (0, -3, 1), (0, 3, 1), 0.15),
@@ -78,12 +82,17 @@ KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
     "tight spiral pair": lambda r: stack(*(arc(r, 900, 1, a, a + 12, 0.1, 0.35) for a in (0, np.pi))),
     "core and halo": lambda r: stack(r.normal(0, 0.3, (300, 3)), shell(r, 500, 3, 3, 0.3)),
     "discs of four sizes": lambda r: stack(
-        *(disc(r, n, (x, 0), size) for n, x, size in ((900, 0, 2), (300, 3.3, 1), (90, 5.1, 0.5), (40, 6.2, 0.3)))
+        *(
+            disc(r, n, (x, 0), size)
+            for n, x, size in ((900, 0, 2), (300, 3.3, 1), (90, 5.1, 0.5), (40, 6.2, 0.3))
+        )
     ),
     "25 on a grid": lambda r: stack(*(r.normal((x, y), 0.22, (80, 2)) for x in range(5) for y in range(5))),
     "40 touching": lambda r: blobs(r, [120] * 40, 2, 4.8, 0.2),
     "8 uneven, 3 columns": lambda r: blobs(r, [600, 400, 300, 200, 120, 80, 50, 30], 3, 6, 0.5),
     "10 heavy-tailed, 6 columns": lambda r: blobs(r, [150] * 10, 6, 6, 0.2, tails=4),
     "7 in 100 columns": lambda r: blobs(r, [100] * 7, 100, 8, 0.2),
-    "4 rounded, 5 columns": lambda r: stack(*(r.normal(centre, 1, (250, 5)).round() for centre in 4 * np.eye(4, 5))),
+    "4 rounded, 5 columns": lambda r: stack(
+        *(r.normal(centre, 1, (250, 5)).round() for centre in 4 * np.eye(4, 5))
+    ),
 }

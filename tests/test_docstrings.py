@@ -39,8 +39,6 @@ def test_examples_run(module, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_there_is_an_example_and_every_parameter_has_its_real_default(name):
-    if name == "ModeFinder" and ">>> " not in PUBLIC[name].__doc__:
-        pytest.xfail("its docstring has no example yet")
     assert ">>> " in PUBLIC[name].__doc__
     documented = section(PUBLIC[name], "Parameters")
     for parameter in inspect.signature(PUBLIC[name]).parameters.values():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_wine
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
@@ -90,13 +90,14 @@ def test_regrouping_nests_and_leaves_the_original_alone(found):
 
 def test_a_split_that_was_only_asked_for_has_no_evidence(found):
     finer = found.regroup(4)
-    assert finer.tentative_.sum() == 2
+    assert sorted(finer.strengths_) == ["none", "none", "strong", "strong"]
+    assert not finer.tentative_.any()
     assert finer.valleys(X)[0].strength == "none"
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 9])
 def test_the_valleys_and_the_tree_agree(count):
-    rows = scale(load_iris().data)
+    rows = scale(load_wine().data)
     finder = ModeFinder(n_groups=count, random_state=0).fit(rows)
     assert finder.valleys(rows)[0].strength == finder.merge_tree()[1 - count].strength
     assert finder.verdict_.startswith("3 groups" if count == 3 else f"Showing {count}, as asked")
@@ -163,6 +164,7 @@ def test_stability_tells_real_groups_from_imposed_ones(found):
     real = stability(found, X, 3, lambda *progress: calls.append(progress))
     assert calls == [(1, 3), (2, 3), (3, 3)]
     assert real.agreement.min() > 0.9 and real.group_counts.tolist() == [3, 3, 3]
-    noise = np.random.default_rng(0).standard_normal((300, 10))
-    imposed = stability(ModeFinder(n_groups=6, random_state=0).fit(noise), noise, 3)
-    assert imposed.agreement.mean() < 0.6 and "stable" not in imposed.words
+    assert stability(found.regroup(2), X, 1).words == ["stable"] * 2
+    noise = np.random.default_rng(0).random((300, 2))
+    imposed = stability(ModeFinder(n_groups=4, random_state=0).fit(noise), noise, 3)
+    assert imposed.words == ["unstable"] * 4 and imposed.group_counts.tolist() == [1, 1, 1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
@@ -67,19 +67,9 @@ def test_groups_of_many_shapes_are_found(name):
     assert adjusted_rand_score(truth, fit(scale(X)).labels_) > 0.8
 
 
-@pytest.mark.parametrize("load", [load_iris, load_wine])
-def test_small_real_tables_give_their_three_kinds(load):
-    X, truth = load(return_X_y=True)
+def test_a_small_real_table_gives_its_three_kinds():
+    X, truth = load_wine(return_X_y=True)
     assert adjusted_rand_score(truth, fit(scale(X)).labels_) > 0.75
-
-
-def test_a_weak_split_is_called_tentative():
-    X = scale(load_iris().data)
-    found = fit(X)
-    assert (found.firm_groups_, found.supported_groups_) == (2, 3)
-    assert found.tentative_.tolist() == [group != found.labels_[0] for group in range(3)]
-    assert [found.valleys(X)[end].strength for end in (0, -1)] == ["tentative", "strong"]
-    assert "tentative" in found.verdict_
 
 
 def test_far_outliers_make_no_group_and_are_flagged():

@@ -26,6 +26,8 @@ LANES = (
 )
 
 compiled = numba.njit(nogil=True, cache=True, error_model="numpy")
+# For plain loops, whose sums the compiler may then reorder to fill its vectors.
+vectorised = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 inline = numba.njit(forceinline=True, error_model="numpy")
 # numba's own annotation counts an argument that callers don't pass.
 intrinsic: Any = numba.extending.intrinsic

@@ -26,11 +26,15 @@ class Space:
     columns: np.ndarray  # the indices of the columns that vary
 
     @classmethod
-    def of(cls, X: np.ndarray) -> Space:
-        """The space of these rows. It rests on medians, so a far outlier costs the rest no precision."""
+    def of(cls, X: np.ndarray, order: np.ndarray | None = None) -> Space:
+        """The space of these rows. It rests on medians, so a far outlier costs the rest no precision.
+
+        They are those of a few rows, spread evenly through the `order`.
+        """
         X = np.asarray(X)
         values, spread = _values_and_steps(X)
-        sample = np.sort(X[:: max(1, len(X) // _SAMPLE_ROWS)], axis=0).astype(np.float64)
+        spaced = slice(None, None, max(1, len(X) // _SAMPLE_ROWS))
+        sample = np.sort(X[spaced if order is None else order[spaced]], axis=0).astype(np.float64)
         median = sample[(~np.isnan(sample)).sum(axis=0) // 2, np.arange(X.shape[1])]
         centre = np.where(np.isnan(median), values, median)
         reach = np.fmax.reduce(np.abs(sample - centre), axis=1)

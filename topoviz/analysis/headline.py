@@ -3,6 +3,7 @@
 from topoviz._util.wording import count
 from topoviz.density.finder import ModeFinder
 from topoviz.maps.base import TopographicMap
+from topoviz.valleys.verdict import too_few_rows
 
 # By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
 _ORDER = (
@@ -15,7 +16,11 @@ _ORDER = (
 def describe_groups(finder: ModeFinder, n_rows: int) -> str:
     groups, tentative = len(finder.modes_), int(finder.tentative_.sum())
     found = f"{'One group' if groups == 1 else count(groups, 'group')} in {count(n_rows, 'row')}"
-    if groups != finder.supported_groups_:
+    if too_few_rows(finder.grouping_):
+        found += ", too few to tell" if groups == 1 else ", as asked (too few rows to tell)"
+    elif finder.supported_groups_ < groups <= finder.finest_groups_:
+        found += f", as asked (parts of {finder.supported_groups_} main groups)"
+    elif groups != finder.supported_groups_:
         found += f", as asked (the data supports {finder.supported_groups_})"
     elif tentative:
         found += f" ({'all' if tentative == groups else f'{tentative} of them'} tentative)"

@@ -22,6 +22,7 @@ from topoviz.tables.choices import upgraded
 from topoviz.tables.preparation import from_version_1
 from topoviz.tables.reading.options import VERSION_1_OPTIONS
 from topoviz.training.history import History
+from topoviz.valleys import grouping
 
 
 class Array(NamedTuple):
@@ -40,6 +41,7 @@ ARRAYS = {
     "map/alive": Array("bool", ("neurons",)),
     "map/dataloads": Array("int64", ("neurons",)),
     "map/seed": Array("int64", ()),
+    "map/sorts_rows": Array("bool", ()),
     "map/frame_progress": Array("float64", ("frames",)),
     "map/stop_frame": Array("int64", (), below="frames"),
     # Only the latent-space methods have these three.
@@ -52,9 +54,10 @@ ARRAYS = {
     "groups/anchor_reach": Array("float64", ("anchors",)),
     "groups/neuron_leaves": Array("int64", ("neurons",), below="leaves"),
     "groups/merges": Array("int64", ("merges", 2), below="leaves"),
-    "groups/evidence": Array("float64", ("merges",)),
+    "groups/levels": Array("int64", ("merges",)),
+    "groups/strengths": Array("int64", ("merges", 2)),
+    "groups/recurrence": Array("float64", ("merges", 2)),
     "groups/kernel_sds": Array("float64", ("neurons",)),
-    "groups/seed": Array("int64", ()),
 }
 
 
@@ -110,7 +113,7 @@ def pack(model: SavedFields) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
     """The `SavedFields`, by name."""
     if stored["version"] == 1:
-        stored = _from_version_1(stored)
+        stored, arrays = _from_version_1(stored), _arrays_from_version_1(arrays)
     try:
         manifest = _MANIFEST.validate_python(stored)
     except pydantic.ValidationError as error:
@@ -147,6 +150,11 @@ def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
         "edited_names": [],
         "training_notes": [f"{note}." for note in notes],
     }
+
+
+def _arrays_from_version_1(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    groups = prefixed("groups", grouping.from_version_1(arrays["groups/evidence"]))
+    return {**arrays, **groups, "map/sorts_rows": np.array(False)}
 
 
 def _check(arrays: Mapping[str, np.ndarray], n_features: int) -> None:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin, clone
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.sampling import sample_by_value
 from topoviz._util.validation import checked_rows
 from topoviz.density import peaks
 from topoviz.errors import InputError
@@ -22,35 +21,76 @@ from topoviz.geometry.mixture import KernelMixture
 from topoviz.maps.base import TopographicMap
 from topoviz.maps.registry import METHODS
 from topoviz.training.trainer import Observer
-from topoviz.valleys.anchors import group_rows, valleys_between
-from topoviz.valleys.grouping import Branch, Grouping, Placement
+from topoviz.valleys.anchors import group_rows, on_neurons
+from topoviz.valleys.grouping import UNMEASURED, Branch, Grouping, Placement
 from topoviz.valleys.sample import Sample
-from topoviz.valleys.valley import Valley
+from topoviz.valleys.valley import Valley, valleys_between
+from topoviz.valleys.verdict import verdict
 
 DEFAULT_METHOD = "batch-som"
+_VOTING_ROWS = 30_000  # enough to tell which group leads in each neuron
 
 
 class ModeFinder(ClusterMixin, BaseEstimator):
     """Groups of rows with valleys between them, each with its mode on a topographic map.
 
+    The search for valleys is run on many resamples of the rows, and a group is reported if it comes back.
+    The groups follow from the rows' values alone: not from their order, the map or the seed.
+
     Parameters
     ----------
-    map : the map to train, which is cloned. None takes the one that does best.
-    n_groups : None takes as many as the evidence supports, tentative ones included.
-    kernel : "variable" or "fixed" widths for the density.
-    climb : hill climbing over the "lattice" or over the nearest "weights".
-    random_state : the same seed gives the same result. It also seeds a map that has no seed.
+    map : TopographicMap, default=None
+        The map to train, which is cloned. None takes a `BatchSOM`.
+    n_groups : int, default=None
+        Where to cut the merge tree. None takes the main groups, tentative ones included.
+    kernel : {"variable", "fixed"}, default="variable"
+        The widths of the density's Gaussians.
+    climb : {"lattice", "weights"}, default="lattice"
+        Hill climbing steps to a neighbour on the lattice, or to one of the nearest weights.
+    random_state : int, RandomState or None, default=None
+        Seeds a map that has no seed of its own.
 
     Attributes
     ----------
-    map_, mixture_ : the fitted map and its density estimate.
-    log_density_, uphill_ : for each neuron, its density and the next neuron on its climb.
-    peaks_ : the neurons at which climbs end, densest first. Many may be noise.
-    modes_ : one neuron for each group. Group 0 is the largest.
-    labels_, neuron_labels_ : the group of each training row, and of each neuron (-1 if pruned).
-    tentative_ : for each group, whether less than a clear valley parts it from some other.
-    n_groups_, supported_groups_, firm_groups_, max_groups_ : how many groups there are now, with
-        tentative valleys, with clear ones only, and at the foot of the merge tree.
+    map_ : TopographicMap
+        The fitted map.
+    mixture_ : KernelMixture
+        Its density estimate.
+    log_density_, uphill_ : ndarray of shape (neurons,)
+        Each neuron's density, and the next neuron on its climb.
+    peaks_ : ndarray of shape (peaks,)
+        The neurons at which climbs end, densest first. Many may be noise.
+    modes_ : ndarray of shape (groups,)
+        One neuron for each group. Group 0 is the largest.
+    labels_ : ndarray of shape (rows,)
+        The group of each training row.
+    neuron_labels_ : ndarray of shape (neurons,)
+        The group of each neuron, or -1 if it is pruned.
+    recurrence_ : ndarray of shape (groups,)
+        The share of resamples in which each group came back. NaN for a lone group, and for groups saved
+        in format version 1.
+    strengths_ : list of str
+        That in a word: "strong", "clear", "tentative", or "none" for a cut that was only asked for.
+    tentative_ : ndarray of shape (groups,)
+        Whether a group's strength is "tentative".
+    verdict_ : str
+        How many groups there are and how surely, in a sentence.
+    n_groups_, supported_groups_, firm_groups_ : int
+        How many groups there are now, how many main groups, and how many of those with clear valleys only.
+    finest_groups_, max_groups_ : int
+        How many parts came back, minor ones included, and the most that `regroup` can cut.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (features,)
+        Only if X has column names that are all strings.
+
+    Examples
+    --------
+    >>> from topoviz import ModeFinder, synthetic
+    >>> found = ModeFinder(random_state=0).fit(synthetic.mixture("3M-2D").rows)
+    >>> found.verdict_
+    '3 groups, each of which comes back when the rows are resampled.'
+    >>> found.regroup(2).n_groups_
+    2
     """
 
     _row_leaves: np.ndarray | None
@@ -83,13 +123,27 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         """Find the groups in X, given a map already trained on it."""
         _check_count(self.n_groups)
         check_is_fitted(fitted_map, "weights_")
-        mixture = fitted_map.mixture(X, self.kernel)
-        self._set_density(fitted_map, mixture)
-        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
-        X = checked_rows(self, X)
+        self._set_density(fitted_map, fitted_map.mixture(X, self.kernel))
+        X, space = checked_rows(self, X), fitted_map.space_
         with single_threaded_blas():
-            sample = Sample.of(fitted_map, X, self.seed_)
-            self.grouping_, self._row_leaves = group_rows(sample, fitted_map.space_.encode(X), fitted_map)
+            grouping, self._row_leaves = group_rows(
+                Sample(X, space), space.encode(X), int(fitted_map.alive_.sum())
+            )
+        return self._on_neurons(grouping, X)
+
+    def on_map(self, frame: TopographicMap, X: Any) -> Self:
+        """A copy with the same groups on another frame of the map's timeline. X is the training rows."""
+        X, found = self._checked(X), copy.copy(self)
+        found._set_density(frame, frame.mixture(X, self.kernel))
+        grouping = self.grouping_.folded(int(frame.alive_.sum()))
+        if self._row_leaves is None or len(grouping.leaf_rows) < self.max_groups_:
+            found._row_leaves = grouping.leaves(frame.space_.encode(X))
+        return found._on_neurons(grouping, X)
+
+    def _on_neurons(self, grouping: Grouping, X: np.ndarray) -> Self:
+        fitted = self.map_
+        rows = fitted.space_.encode(sample_by_value(X, _VOTING_ROWS))
+        self.grouping_ = on_neurons(grouping, rows, fitted.state_.weights, fitted.alive_)
         return self._cut()
 
     def _set_density(self, fitted: TopographicMap, mixture: KernelMixture) -> None:
@@ -103,15 +157,17 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         """Set all that depends on the count of groups. A count beyond `max_groups_` is refused."""
         grouping = self.grouping_
         self.max_groups_ = len(grouping.leaf_rows)
-        self.supported_groups_ = grouping.count_with("tentative")
-        self.firm_groups_ = grouping.count_with("clear")
+        self.supported_groups_, self.firm_groups_ = grouping.n_main, grouping.n_firm
+        self.finest_groups_ = grouping.n_real
         self.n_groups_ = int(self.n_groups or self.supported_groups_)
         if self.n_groups_ > self.max_groups_:
             raise InputError(
                 f"This table and map can be cut into at most {self.max_groups_} groups, not {self.n_groups_}."
             )
         self._leaf_groups = grouping.leaf_groups(self.n_groups_)
-        self.tentative_ = grouping.tentative(self.n_groups_)
+        self.strengths_, recurrence = grouping.group_strengths(self.n_groups_)
+        self.recurrence_ = np.where(recurrence == UNMEASURED, np.nan, recurrence)
+        self.tentative_ = np.array(self.strengths_) == "tentative"
         self.neuron_labels_ = self._label_neurons()
         self.modes_ = np.array([self._mode_of(group) for group in range(self.n_groups_)])
         self.__dict__.pop("labels_", None)
@@ -125,16 +181,16 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         labels = np.where(alive, self._leaf_groups[grouping.neuron_leaves], -1)
         for group in np.setdiff1d(np.arange(self.n_groups_), labels):
             spare = alive & (np.bincount(labels[alive])[labels] > 1)
-            labels[self._nearest_to_heart(group, spare)] = group
+            labels[self._nearest_to_median(group, spare)] = group
         return labels
 
     def _mode_of(self, group: int) -> int:
         """The group's densest raw peak. Without one, its densest neuron would lie on its rim."""
         own = self.neuron_labels_ == group
         own_peaks = self.peaks_[own[self.peaks_]]
-        return int(own_peaks[0]) if len(own_peaks) else self._nearest_to_heart(group, own)
+        return int(own_peaks[0]) if len(own_peaks) else self._nearest_to_median(group, own)
 
-    def _nearest_to_heart(self, group: int, neurons: np.ndarray) -> int:
+    def _nearest_to_median(self, group: int, neurons: np.ndarray) -> int:
         anchors = self.grouping_.anchors[self._leaf_groups[self.grouping_.anchor_leaves] == group]
         return int(nearest(np.median(anchors, axis=0)[None], self.map_.state_.weights, neurons)[0][0])
 
@@ -155,7 +211,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         return self.grouping_.place(rows, self.n_groups_)
 
     def confidence(self, X: Any) -> np.ndarray:
-        """How firmly each row belongs to its group: 0 on a boundary, near 1 in the group's heart."""
+        """How firmly each row belongs to its group: 0 on a boundary, near 1 at the group's centre."""
         return self.place(X).confidence
 
     def outlier_score(self, X: Any) -> np.ndarray:
@@ -176,7 +232,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         return self.map_.space_.encode(X)
 
     def merge_tree(self) -> list[Branch]:
-        """The order in which the finest groups join, across ever stronger valleys. The root is last."""
+        """The order in which the finest groups join: slight and small splits first. The root is last."""
         check_is_fitted(self, "grouping_")
         return self.grouping_.branches(self.n_groups_)
 
@@ -184,36 +240,18 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         """The evidence between each two neighbouring groups, weakest first. X is the training rows."""
         X = self._checked(X)
         with single_threaded_blas():
-            sample = Sample.of(self.map_, X, self.seed_)
-            valleys = valleys_between(sample, self._leaf_groups[self.grouping_.leaves(sample.rows)])
-        # The tree has the last word. The weakest valley across a merge is that merge's, and none is weaker.
-        joins, seen = self.grouping_.joins(self.n_groups_), set()
-        for number, valley in enumerate(valleys):
-            merge = joins[valley.groups]
-            own = valley.evidence if merge in seen else 0.0
-            valleys[number] = replace(valley, evidence=max(own, float(self.grouping_.evidence[merge])))
-            seen.add(merge)
-        return sorted(valleys, key=lambda valley: valley.evidence)
+            sample = Sample(X, self.map_.space_)
+            labels = self._leaf_groups[self.grouping_.leaves(sample.rows)]
+            return valleys_between(sample.graph, labels, self.grouping_, self.n_groups_)
 
     @property
     def verdict_(self) -> str:
-        """How many groups the evidence supports and how surely, in a sentence."""
-        supported, firm = self.supported_groups_, self.firm_groups_
-        if supported == 1:
-            verdict = "One group: the rows show no valley beyond what chance would leave."
-        elif supported == firm:
-            verdict = f"{supported} groups, with a clear valley between each two."
-        elif firm == 1:
-            verdict = f"{supported} groups, all tentative: the rows may be one group."
-        else:
-            verdict = f"{supported} groups, but there may be as few as {firm}: the finer split is tentative."
-        if self.n_groups_ == supported:
-            return verdict
-        return f"Showing {self.n_groups_}, as asked. The data supports {verdict[0].lower()}{verdict[1:]}"
+        """How many groups there are and how surely, in a sentence or two."""
+        return verdict(self.grouping_, self.n_groups_)
 
     def fitted_arrays(self) -> dict[str, np.ndarray]:
         """The numbers that `restore` needs beside the map. They hold no training row."""
-        return vars(self.grouping_) | {"kernel_sds": self.mixture_.sds, "seed": np.array(self.seed_)}
+        return vars(self.grouping_) | {"kernel_sds": self.mixture_.sds}
 
     def restore(self, fitted_map: TopographicMap, arrays: Mapping[str, np.ndarray], X: Any = None) -> Self:
         """Become the finder that gave these `fitted_arrays`. Given the training rows, set `labels_` too."""
@@ -222,7 +260,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         if sds.shape != weights.shape[:1] or not (sds > 0).all():
             raise InputError("The stored kernels don't fit the stored map.")
         self._set_density(fitted_map, KernelMixture(fitted_map.space_, weights, sds, fitted_map.alive_))
-        self.grouping_, self.seed_ = Grouping.from_arrays(arrays, *weights.shape), int(arrays["seed"])
+        self.grouping_ = Grouping.from_arrays(arrays, *weights.shape)
         self._row_leaves = None if X is None else self.grouping_.leaves(self._encoded(X))
         return self._cut()
 

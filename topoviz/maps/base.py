@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.outliers import clip_outliers
-from topoviz._compute.sampling import sample_rows
+from topoviz._compute.sampling import order_by_value, sample_by_value
 from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
 from topoviz.errors import InputError
@@ -71,14 +71,16 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Train on X, in which NaN marks a gap. `observer(progress)` is called after every epoch."""
         self._check_settings()
         X = checked_rows(self, X, fitting=True)
-        space = Space.of(X)
+        order = order_by_value(X)
+        space = Space.of(X, order)
         if not len(space.columns):
             detail = "only 1 sample" if len(X) == 1 else f"all {len(X):,} are the same"
             raise InputError(f"There are too few distinct rows to train on: {detail}.")
         shape = suggest_shape(len(X), len(space.columns)) if self.shape is None else self.shape
         self.space_, self.lattice_ = space, Lattice(shape, self.lattice)
         self.seed_ = int(check_random_state(self.random_state).randint(2**31))
-        trainer = self._trainer(X, observer)
+        self._sorts_rows = True  # only a map saved in format version 1 was trained in the order given
+        trainer = self._trainer(X, order, observer)
         self.plan_ = self._plan(trainer)
         for frame in trainer.final_frames(self.plan_):  # noqa: B007  (only the last is kept)
             pass
@@ -99,8 +101,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if method := registered_method(type(self)):
             method.check(self.get_params())
 
-    def _trainer(self, X: np.ndarray, observer: Observer | None = None) -> Trainer:
-        problem = Problem(self.space_.encode(X), self.lattice_, self.seed_)
+    def _trainer(self, X: np.ndarray, order: np.ndarray, observer: Observer | None = None) -> Trainer:
+        problem = Problem(self.space_.encode(X).take(order, axis=0), self.lattice_, self.seed_)
         # The other rules score densities, which depend on the number of columns.
         monitored, linear = self.stop != "full", self._linear and self.stop not in rules.RULES
         return Trainer(
@@ -150,7 +152,8 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         Yields a fitted map for each epoch, or for those whose numbers are in `frames`.
         """
-        trainer = self._trainer(self._checked(X))
+        X = self._checked(X)
+        trainer = self._trainer(X, order_by_value(X) if self._sorts_rows else np.arange(len(X)))
         for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
             if frames is not None and number not in frames:
                 continue
@@ -185,7 +188,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """The density estimate: a Gaussian on each neuron, smoothed so that X is most likely."""
         if kernel not in KERNELS:
             raise InputError(f"kernel must be one of {', '.join(KERNELS)}, not {kernel!r}.")
-        sample = sample_rows(self._checked(X), MIXTURE_ROWS)
+        sample = sample_by_value(self._checked(X), MIXTURE_ROWS)
         return self._mixture(self.space_.encode(sample), kernel)
 
     def _mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
@@ -211,6 +214,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             "alive": self.alive_,
             "dataloads": self.dataloads_,
             "seed": np.array(self.seed_),
+            "sorts_rows": np.array(self._sorts_rows),
             "frame_progress": self.plan_.points,
             "stop_frame": np.array(self.plan_.stop),
         } | {f"own_{name}": np.asarray(value) for name, value in self.state_.extras.items()}
@@ -234,6 +238,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         own = {name[4:]: np.array(value)[()] for name, value in arrays.items() if name.startswith("own_")}
         self._set_state(State(weights, alive, extras=own))
         self.seed_, self.dataloads_ = int(arrays["seed"]), np.array(arrays["dataloads"])
+        self._sorts_rows = bool(arrays["sorts_rows"])
         self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), reason)
         self.history_, self.training_notes_ = history, notes
         return self

@@ -1,84 +1,96 @@
-"""The one test: is there a valley between two sets of rows, on the straight path or across their boundary?"""
+"""The one test: is there a valley between two sets of rows? It has three ways to look."""
 
 import math
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from topoviz.valleys.contact import contact_crossing
-from topoviz.valleys.sample import NEIGHBOURS, Sample
-from topoviz.valleys.straight import straight_crossing
-from topoviz.valleys.valley import SMALLEST_GROUP, Crossing, smaller_side
-
-_ROUNDS = 12
-# A boundary that was chosen for being sparse must lie well below the peaks, and gains much by chance.
-_GAP_DEPTH, _GAP_COST = 0.5, 3.5
-# One that only has to confirm the straight path needs less.
-_VALLEY_DEPTH, _VALLEY_COST = 0.7, 1.0
-_SEARCH_COST, _RETRY_COST = 1.5, 1.0
-_NEAR_PART = 2.5  # rows in all, for each of the smaller set's
-_FINE = 0.2  # neighbourhoods narrower than this share of the path can tell a bend from a valley
-_SPARSER = 1.2  # rows this much further apart than usual lie in a true valley
+from topoviz.valleys import tuning
+from topoviz.valleys.contact import contact_path, median, smaller_side
+from topoviz.valleys.graph import Graph
+from topoviz.valleys.saddle import saddle_evidence
+from topoviz.valleys.straight import straight_path
 
 
-def cross_sets(
-    sample: Sample, labels: np.ndarray, a: int, b: int, *, recut: bool = True
-) -> tuple[np.ndarray, Crossing]:
-    """The rows of sets a and b that were tested, and the crossing from a to b.
+class Crossing(NamedTuple):
+    """The rows that were tested, and the evidence of a valley between them. Above 0 it beats chance."""
+
+    members: np.ndarray
+    mask: np.ndarray  # which of them lie beyond the valley
+    places: np.ndarray  # on a path from one side to the other
+    evidence: float
+
+
+def cross_sets(graph: Graph, labels: np.ndarray, a: int, b: int, *, recut: bool = True) -> Crossing:
+    """The crossing from set a to set b.
 
     A much larger set may hold other lumps, which hide the valley. Then its near part is tried alone.
     """
     members = np.flatnonzero((labels == a) | (labels == b))
-    second = labels[members] == b
-    whole, fewer = cross(sample, members, second, recut=recut), smaller_side(second)
-    if whole.evidence > 0 or fewer < 2 * NEIGHBOURS or len(members) < 1.1 * _NEAR_PART * fewer:
-        return members, whole
-    points, smaller = sample.points[members], second if second.sum() == fewer else ~second
-    apart = np.where(smaller, -1, np.linalg.norm(points - points[smaller].mean(axis=0), axis=1))
-    near = np.argsort(apart)[: int(_NEAR_PART * fewer)]
-    part = cross(sample, members[near], second[near], recut=recut)
-    part = replace(part, evidence=part.evidence - _RETRY_COST)
-    return (members[near], part) if part.evidence > 0 else (members, whole)
+    mask = labels[members] == b
+    whole, fewer = cross(graph, members, mask, recut=recut), smaller_side(mask)
+    n_near = int(tuning.SEARCH.near_part * fewer)
+    if whole.evidence > 0 or fewer < 2 * tuning.SAMPLING.neighbours or len(members) < n_near + fewer // 4:
+        return whole
+    points, smaller = graph.points[members], mask if mask.sum() == fewer else ~mask
+    offsets = points - points[smaller].mean(axis=0)
+    near = np.argpartition(np.where(smaller, -1, np.einsum("ij,ij->i", offsets, offsets)), n_near)[:n_near]
+    part = cross(graph, members[near], mask[near], recut=recut)
+    evidence = part.evidence - tuning.SEARCH.retry_cost
+    return part._replace(evidence=evidence) if evidence > 0 else whole
 
 
-def cross(sample: Sample, members: np.ndarray, second: np.ndarray, *, recut: bool = True) -> Crossing:
-    """The better crossing from the `members` that aren't `second` to those that are.
+def cross(graph: Graph, members: np.ndarray, mask: np.ndarray, *, recut: bool = True) -> Crossing:
+    """The best crossing from the `members` outside the `mask` to those under it.
 
     With `recut`, the straight path may move rows from one side to the other.
     """
-    straight = straight_crossing(sample.points[members], second, _ROUNDS if recut else 1)
-    if smaller_side(straight.second) < SMALLEST_GROUP:
-        straight = replace(straight, evidence=min(straight.evidence, 0.0))
-    elif straight.evidence > 0 and _may_be_a_bend(sample, members, straight):
-        confirmed = contact_crossing(sample, members, straight.second, _VALLEY_DEPTH).evidence
-        straight = replace(straight, evidence=min(straight.evidence, confirmed - _VALLEY_COST))
-    contact = contact_crossing(sample, members, second, _GAP_DEPTH)
-    contact = replace(contact, evidence=contact.evidence - _GAP_COST)
-    best = max((_less_chance(sample, path) for path in (straight, contact)), key=lambda path: path.evidence)
-    if recut and best.evidence > 0 and smaller_side(best.second) and (best.second != second).any():
-        # A straight cut can show a valley and still slice the tips off a curved group.
-        given, moved = (
-            contact_crossing(sample, members, cut, _VALLEY_DEPTH) for cut in (second, best.second)
-        )
-        if given.evidence > 2 * moved.evidence + _GAP_COST:
-            return replace(given, evidence=best.evidence)
+    search, contact, fewer = tuning.SEARCH, tuning.CONTACT, smaller_side(mask)
+    best, across = _straight(graph, members, mask, recut), graph.edges_across(members, mask)
+    if (
+        best.evidence > 0
+        and graph.edges_across(members, best.mask) > search.recut_growth * across + fewer / 10
+    ):
+        best = best._replace(mask=mask)  # a straight cut can show a valley and slice the tips off a curve
+    if best.evidence >= search.enough or fewer < graph.smallest_group:
+        return best
+    if across < contact.most_cut * 2 * graph.neighbours.shape[1] * fewer:
+        places, evidence = contact_path(graph, members, mask, contact.depth)
+        if (evidence := evidence - contact.cost - _search_cost(graph, mask)) > best.evidence:
+            best = Crossing(members, mask, places, evidence)
+    saddle = tuning.SADDLE
+    if best.evidence < search.enough and across >= saddle.fewest_edges and fewer >= 2 * saddle.fewest_rows:
+        evidence = saddle_evidence(graph, members, mask) - saddle.cost - _search_cost(graph, mask)
+        if evidence > best.evidence:
+            best = best._replace(mask=mask, evidence=evidence)
     return best
 
 
-def _less_chance(sample: Sample, crossing: Crossing) -> Crossing:
+def _straight(graph: Graph, members: np.ndarray, mask: np.ndarray, recut: bool) -> Crossing:
+    places, evidence = straight_path(graph.points, members, mask, recut)
+    mask, contact = places > 0, tuning.CONTACT
+    cost = _search_cost(graph, mask)
+    if smaller_side(mask) < graph.smallest_group or math.isnan(evidence):
+        evidence = 0.0
+    elif evidence > cost and _may_be_a_bend(graph, members, places):
+        confirmed = contact_path(graph, members, mask, contact.confirming_depth)[1]
+        evidence = min(evidence, confirmed - contact.confirming_cost)
+    return Crossing(members, mask, places, evidence - cost)
+
+
+def _search_cost(graph: Graph, mask: np.ndarray) -> float:
     """A small side could have turned up in as many places as it fits into the sample."""
-    chances = len(sample.points) / (2 * max(smaller_side(crossing.second), 1))
-    return replace(crossing, evidence=crossing.evidence - _SEARCH_COST * math.log(chances))
+    return tuning.SEARCH.search_cost * math.log(len(graph) / (2 * max(smaller_side(mask), 1)))
 
 
-def _may_be_a_bend(sample: Sample, members: np.ndarray, straight: Crossing) -> bool:
+def _may_be_a_bend(graph: Graph, members: np.ndarray, places: np.ndarray) -> bool:
     """Seen from the side, an even arc is thin in its middle. But its rows lie no further apart there."""
-    points, second = sample.points[members], straight.second
-    length = np.linalg.norm(points[second].mean(axis=0) - points[~second].mean(axis=0))
-    radii = sample.distances[members].mean(axis=1)
-    if max(np.median(radii[second]), np.median(radii[~second])) >= _FINE * length:
+    constants, mask, spacing = tuning.CONTACT, places > 0, graph.spacing[members]
+    count = np.count_nonzero(mask)
+    path = np.where(mask, np.float32(1 / count), np.float32(1 / (count - len(mask)))) @ graph.points[members]
+    usual = median(spacing[mask]), median(spacing[~mask])
+    if max(usual) >= constants.fine * math.sqrt(path @ path):
         return False
-    spacing = sample.distances[members, :NEIGHBOURS].mean(axis=1)
-    middle = np.argsort(np.abs(straight.places))[: max(SMALLEST_GROUP, len(members) // 20)]
-    usual = math.sqrt(np.median(spacing[second]) * np.median(spacing[~second]))
-    return bool(np.median(spacing[middle]) < _SPARSER * usual)
+    n_middle = max(graph.smallest_group, int(constants.middle_share * len(members)))
+    middle = np.argpartition(np.abs(places), n_middle)[:n_middle]
+    return median(spacing[middle]) < constants.sparser * math.sqrt(usual[0] * usual[1])

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from topoviz._compute.distances import nearest
 from topoviz.errors import InputError
-from topoviz.valleys.valley import STRENGTHS, strength_of
+from topoviz.valleys import tuning
+from topoviz.valleys.graph import renumbered
+from topoviz.valleys.levels import MAIN, MINOR
 
 MISFIT = 1.0  # a row whose outlier score is above this doesn't fit
-_TYPICAL_CONFIDENCE = 0.98
+STRENGTHS = ("none", "tentative", "clear", "strong")
+UNMEASURED = -1.0
 
 
 class Placement(NamedTuple):
@@ -44,22 +47,27 @@ class Grouping:
     anchor_reach: np.ndarray  # (anchors,): the distance beyond which a row doesn't fit
     neuron_leaves: np.ndarray  # (neurons,): where most of its rows lie
     leaf_rows: np.ndarray  # (leaves,): training rows in each
-    merges: np.ndarray  # (leaves - 1, 2): in order, two leaves whose groups join
-    evidence: np.ndarray  # (leaves - 1,): of a valley against each merge, never falling
+    merges: np.ndarray  # (leaves - 1, 2): in order, a leaf of each of the two sides that join
+    levels: np.ndarray  # (leaves - 1,): IMPOSED, MINOR or MAIN, never falling
+    strengths: np.ndarray  # (leaves - 1, 2): each side's, as an index into `STRENGTHS`
+    recurrence: np.ndarray  # (leaves - 1, 2): the share of resamples in which it came back, or `UNMEASURED`
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], n_neurons: int, width: int) -> Grouping:
         """The grouping that these stored arrays hold, if they fit each other and the map."""
         found = cls(*(np.array(arrays[field.name]) for field in fields(cls)))
         anchors, leaves = len(found.anchors), len(found.leaf_rows)
+        sides = leaves - 1, 2
         shapes = (
             (anchors, width),
             (anchors,),
             (anchors,),
             (n_neurons,),
             (leaves,),
-            (leaves - 1, 2),
-            (leaves - 1,),
+            sides,
+            sides[:1],
+            sides,
+            sides,
         )
         named_leaves = np.concatenate([found.anchor_leaves, found.neuron_leaves, found.merges], axis=None)
         if (
@@ -67,39 +75,62 @@ class Grouping:
             or named_leaves.dtype.kind != "i"
             or not np.isin(named_leaves, np.arange(leaves)).all()
             or not np.isin(np.arange(leaves), found.anchor_leaves).all()
+            or not np.isin(found.strengths, np.arange(len(STRENGTHS))).all()
             or found.leaf_groups(1).any()
         ):
             raise InputError("The stored groups don't fit each other or the stored map.")
         return found
 
-    def count_with(self, strength: str) -> int:
-        """How many groups are parted by valleys of at least this strength."""
-        return 1 + int((self.evidence >= STRENGTHS[strength]).sum())
+    @property
+    def n_main(self) -> int:
+        """How many groups a result opens on."""
+        return 1 + int((self.levels >= MAIN).sum())
+
+    @property
+    def n_real(self) -> int:
+        """How many parts came back, minor ones included."""
+        return 1 + int((self.levels >= MINOR).sum())
+
+    @property
+    def n_firm(self) -> int:
+        """How many of the main groups are left, if those with only a tentative valley between are joined."""
+        firm = np.where(
+            self._ancestry(self.n_main)[1] >= STRENGTHS.index("clear"), np.arange(self.merges.size), np.inf
+        )
+        return len(np.unique(firm.min(axis=1, initial=np.inf)))
+
+    @property
+    def is_resampled(self) -> bool:
+        return bool((self.recurrence != UNMEASURED).all())
 
     def leaf_groups(self, n_groups: int) -> np.ndarray:
         """Each leaf's group when the tree is cut into `n_groups`, numbered from the largest."""
         groups = np.arange(len(self.leaf_rows))
         for a, b in self.merges[: len(groups) - n_groups]:
             groups[groups == groups[b]] = groups[a]
-        groups = np.unique(groups, return_inverse=True)[1]
+        groups = renumbered(groups)
         return np.argsort(np.argsort(-np.bincount(groups, self.leaf_rows), kind="stable"))[groups]
 
-    def joins(self, n_groups: int) -> np.ndarray:
-        """(groups, groups): which of the `merges` first brings each two together."""
+    def _ancestry(self, n_groups: int) -> tuple[np.ndarray, np.ndarray]:
+        """(groups, sides of all merges): whether the group lies in that side, and if so its strength."""
         groups, joined = self.leaf_groups(n_groups), np.arange(n_groups)
-        joins = np.zeros((n_groups, n_groups), np.intp)
+        inside = np.zeros((n_groups, len(self.merges), 2), bool)
         for merge in range(len(groups) - n_groups, len(self.merges)):
-            a, b = (joined == joined[group] for group in groups[self.merges[merge]])
-            joins[np.ix_(a, b)] = joins[np.ix_(b, a)] = merge
-            joined[b] = joined[a][0]
-        return joins
+            inside[:, merge] = joined[:, None] == joined[groups[self.merges[merge]]]
+            joined[inside[:, merge].any(axis=1)] = n_groups + merge
+        return inside.reshape(n_groups, -1), (inside * self.strengths).reshape(n_groups, -1)
 
-    def tentative(self, n_groups: int) -> np.ndarray:
-        """For each group, whether less than a clear valley parts it from some other."""
-        firm = self.leaf_groups(min(self.count_with("clear"), n_groups))
-        firm_of_group = np.zeros(n_groups, np.intp)
-        firm_of_group[self.leaf_groups(n_groups)] = firm
-        return np.bincount(firm_of_group)[firm_of_group] > 1
+    def group_strengths(self, n_groups: int) -> tuple[list[str], np.ndarray]:
+        """Each group's strength and recurrence. A lone group has no valley to doubt."""
+        if n_groups == 1:
+            return ["clear"], np.array([UNMEASURED])
+        own = self._ancestry(n_groups)[0].argmax(axis=1)
+        return [STRENGTHS[at] for at in self.strengths.ravel()[own]], self.recurrence.ravel()[own]
+
+    def strength_between(self, n_groups: int, a: int, b: int) -> str:
+        """That of the strongest branch that holds one of the two groups without the other."""
+        inside, strengths = self._ancestry(n_groups)
+        return STRENGTHS[strengths[[a, b]][:, inside[a] != inside[b]].max()]
 
     def branches(self, n_groups: int) -> list[Branch]:
         """The whole tree, with the root last."""
@@ -108,13 +139,38 @@ class Grouping:
             Branch(-1, -1, 0, "none", int(n), int(g)) for n, g in zip(self.leaf_rows, groups, strict=True)
         ]
         top = np.arange(len(groups))
-        for height, (pair, evidence) in enumerate(zip(self.merges, self.evidence, strict=True), 1):
+        for height, (pair, sides) in enumerate(zip(self.merges, self.strengths, strict=True), 1):
             left, right = top[pair].tolist()
             group = tree[left].group if height <= len(groups) - n_groups else -1
             top[np.isin(top, (left, right))] = len(tree)
             n_rows = tree[left].n_rows + tree[right].n_rows
-            tree.append(Branch(left, right, height, strength_of(evidence), n_rows, group))
+            tree.append(Branch(left, right, height, STRENGTHS[sides.max()], n_rows, group))
         return tree
+
+    def folded(self, most_leaves: int) -> Grouping:
+        """Without the leaves that have no rows, and with the finest joined until `most_leaves` are left."""
+        number, has_rows, kept = np.arange(len(self.leaf_rows)), self.leaf_rows > 0, []
+        used, spare = has_rows[self.anchor_leaves], has_rows.sum() - most_leaves
+        for merge, (a, b) in enumerate(self.merges):
+            both = has_rows[number[a]] and has_rows[number[b]]
+            if both and spare <= 0:
+                kept.append(merge)
+                continue
+            spare -= both
+            has_rows[number[a]] |= has_rows[number[b]]
+            number[number == number[b]] = number[a]
+        number = renumbered(number)
+        return replace(
+            self,
+            anchors=self.anchors[used],
+            anchor_leaves=number[self.anchor_leaves[used]],
+            anchor_reach=self.anchor_reach[used],
+            leaf_rows=np.bincount(number, self.leaf_rows).astype(np.intp),
+            merges=number[self.merges[kept]],
+            levels=self.levels[kept],
+            strengths=self.strengths[kept],
+            recurrence=self.recurrence[kept],
+        )
 
     def leaves(self, rows: np.ndarray) -> np.ndarray:
         """Each row's leaf: that of its nearest anchor."""
@@ -129,5 +185,16 @@ class Grouping:
             own, rivals = labels == group, self.anchors[groups != group]
             typical = np.median(nearest(self.anchors[groups == group], rivals)[1])
             lead = (nearest(rows[own], rivals)[1] - squared[own]) / max(float(typical), 1e-30)
-            confidence[own] = 1 - (1 - _TYPICAL_CONFIDENCE) ** lead.astype(np.float64)
+            confidence[own] = 1 - (1 - tuning.ANCHORS.typical_confidence) ** lead.astype(np.float64)
         return Placement(labels, confidence, np.sqrt(squared, dtype=np.float64) / self.anchor_reach[anchor])
+
+
+def from_version_1(evidence: np.ndarray) -> dict[str, np.ndarray]:
+    """The arrays that replace `evidence`, which one search found against each merge."""
+    strengths = np.searchsorted([2.0, 5.0, 15.0], evidence, "right").astype(np.int64)
+    sides = np.column_stack([strengths, strengths])
+    return {
+        "levels": MAIN * (strengths > 0).astype(np.int64),
+        "strengths": sides,
+        "recurrence": np.full(sides.shape, UNMEASURED),
+    }

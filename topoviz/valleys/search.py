@@ -1,112 +1,101 @@
-"""Find the groups: cut the sample into small pieces, and join neighbours unless a valley parts them."""
+"""One search: cut the rows into small pieces, and join neighbours unless a valley parts them."""
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from topoviz.valleys.crossing import cross, cross_sets
-from topoviz.valleys.halving import across_flattest_axis, two_means
-from topoviz.valleys.pieces import cut_into_pieces, links_between, spanning_pairs, ties_of
-from topoviz.valleys.sample import NEIGHBOURS, Sample
-from topoviz.valleys.valley import SMALLEST_GROUP, STRENGTHS, smaller_side
-
-_MOST_LEAKED = 0.35
+from topoviz.valleys import tuning
+from topoviz.valleys.contact import smaller_side
+from topoviz.valleys.crossing import cross_sets
+from topoviz.valleys.graph import Graph, renumbered
 
 
-def find_groups(sample: Sample) -> np.ndarray:
-    """Each sampled row's group, numbered from 0."""
-    if len(sample.points) < 2 * SMALLEST_GROUP:
-        return np.zeros(len(sample.points), np.intp)
-    search = _Search(sample)
-    search.join()
-    if search.split():
-        search.join()
-    return np.unique(search.labels, return_inverse=True)[1]
+def search(graph: Graph, expected_groups: int = 0) -> np.ndarray:
+    """Each row's group, numbered from 0."""
+    if len(graph) < 2 * graph.smallest_group:
+        return np.zeros(len(graph), np.intp)
+    constants, is_small = tuning.SEARCH, len(graph) <= tuning.SAMPLING.few_rows
+    piece_rows = constants.smallest_replicates if is_small else 2 * graph.smallest_group
+    count = min(len(graph) // piece_rows, max(constants.most_pieces, 3 * expected_groups))
+    return _Search(graph, graph.pieces(count)).run()
 
 
 class _Search:
-    """Sets of rows, and the evidence of a valley between each two (a < b), or NaN while untested."""
+    """Sets of rows, and the evidence of a valley between each two, or NaN while untested."""
 
-    def __init__(self, sample: Sample) -> None:
-        self.sample, self.ties = sample, ties_of(sample)
-        self.labels = cut_into_pieces(sample, self.ties)
-        self.count = self.labels.max() + 1
+    def __init__(self, graph: Graph, labels: np.ndarray) -> None:
+        self.graph, self.labels, self.count = graph, labels, labels.max() + 1
         self.evidence = np.full((self.count, self.count), np.nan)
-        self.links = links_between(self.ties, self.labels, self.count)
-        self.retests = 3 * self.count  # two sets could otherwise trade rows for ever
+        self.retests = tuning.SEARCH.retests * self.count
+        self._recount()
 
-    def join(self) -> None:
+    def run(self) -> np.ndarray:
         """Test neighbours, closest first. Then give up the weakest valleys until the rest convince."""
         while True:
             if pair := self._closest_untested():
                 self._test(*pair)
             elif self._convincing():
-                return
+                return renumbered(self.labels)
             else:
                 self._merge(*divmod(int(np.nanargmin(self.evidence)), self.count))
-
-    def split(self) -> bool:
-        """Small pieces can be joined across a valley that only the whole shows, so try halving each group."""
-        groups = np.unique(self.labels)
-        free = np.setdiff1d(np.arange(self.count), groups).tolist()
-        for group in groups[: len(free)]:
-            members = np.flatnonzero(self.labels == group)
-            points = self.sample.points[members].astype(np.float64)
-            starts = [two_means(points)[0]]
-            if len(groups) > 1:  # a table that may have one mode gets no second chance at a false valley
-                starts.append(across_flattest_axis(points))
-            found = [cross(self.sample, members, s) for s in starts if smaller_side(s) >= 2 * SMALLEST_GROUP]
-            best = max(found, key=lambda crossing: crossing.evidence, default=None)
-            if best and best.evidence > 0 and smaller_side(best.second) >= SMALLEST_GROUP:
-                self.labels[members[best.second]] = new = free.pop()
-                self._forget(group)
-                self.evidence[min(group, new), max(group, new)] = best.evidence
-        self.links = links_between(self.ties, self.labels, self.count)
-        return len(np.unique(self.labels)) > len(groups)
 
     def _convincing(self) -> bool:
         """Weak valleys vouch for each other: the evidence of those that span the groups adds up."""
         spanning = minimum_spanning_tree(np.nan_to_num(self.evidence)).data
-        return not len(spanning) or spanning.sum() >= STRENGTHS["tentative"]
+        return not len(spanning) or spanning.sum() >= tuning.SEARCH.least_total
 
     def _closest_untested(self) -> tuple[int, int] | None:
-        sizes = np.bincount(self.labels, minlength=self.count)
-        closeness = np.triu(np.isnan(self.evidence) * self.links, 1) / np.outer(sizes, sizes).clip(1)
-        if closeness.any():
-            return divmod(int(closeness.argmax()), self.count)
-        return next(
-            (pair for pair in spanning_pairs(self.sample, self.labels) if np.isnan(self.evidence[pair])), None
-        )
+        strongest, sizes = self.links.max(axis=1), self.sizes.clip(1)
+        touching = self.links >= tuning.SEARCH.minor_contact * np.minimum(strongest, strongest[:, None])
+        closeness = (np.isnan(self.evidence) & touching) * self.links / (sizes * sizes[:, None])
+        if closeness.flat[closest := int(closeness.argmax())] > 0:
+            return divmod(closest, self.count)
+        if np.count_nonzero(self.sizes) == 1:
+            return None
+        pairs = self.graph.spanning_pairs(self.labels)
+        return next((pair for pair in pairs if np.isnan(self.evidence[pair])), None)
 
     def _test(self, a: int, b: int) -> None:
         if not (self._testable(a, b) and self._testable(b, a)):
             return self._merge(a, b)
-        members, crossing = cross_sets(self.sample, self.labels, a, b)
-        if crossing.evidence <= 0:
+        members, mask, _, evidence = cross_sets(self.graph, self.labels, a, b)
+        if evidence <= 0:
             return self._merge(a, b)
-        second = self.labels[members] == b
-        moved = np.count_nonzero(crossing.second != second)
-        if moved and self.retests and smaller_side(crossing.second) >= SMALLEST_GROUP:
-            self.labels[members] = np.where(crossing.second, b, a)
-            self.links = links_between(self.ties, self.labels, self.count)
-            if moved > 0.1 * smaller_side(second):
-                self._forget([a, b])
+        before = self.labels[members] == b
+        moved = np.count_nonzero(mask != before)
+        if moved and self.retests > 0:
+            self.labels[members] = np.where(mask, b, a)
+            self._recount()
+            if moved > tuning.SEARCH.slight_share * smaller_side(before):
+                self._forget(a, b)
                 self.retests -= 1
-        self.evidence[a, b] = crossing.evidence
+        self.evidence[a, b] = self.evidence[b, a] = evidence
 
     def _testable(self, own: int, other: int) -> bool:
         """Whether a set is large enough, and most of its rows' neighbours are in one of the two.
 
         If they aren't, third sets hold the rows between the two, and their absence is no valley.
         """
-        neighbours = self.sample.neighbours[self.labels == own]
-        found = self.labels[neighbours[:, : min(NEIGHBOURS, len(neighbours) // 2 + 1)]]
-        return len(found) >= SMALLEST_GROUP and ((found != own) & (found != other)).mean() <= _MOST_LEAKED
+        size = self.sizes[own]
+        if size < self.graph.smallest_group:
+            return False
+        return self.graph.leaked(self.labels, own, other, size) <= tuning.SEARCH.most_leaked
 
     def _merge(self, a: int, b: int) -> None:
+        """The larger set keeps its ample evidence against others, if it grows only slightly."""
+        a, b = (a, b) if self.sizes[a] >= self.sizes[b] else (b, a)
+        is_slight = self.sizes[b] < tuning.SEARCH.slight_share * self.sizes[a]
+        kept = np.where(is_slight & (self.evidence[a] > tuning.SEARCH.enough), self.evidence[a], np.nan)
+        self.evidence[a] = self.evidence[:, a] = kept
+        self._forget(b)
         self.labels[self.labels == b] = a
         self.links[a] = self.links[:, a] = self.links[a] + self.links[b]
-        self.links[b] = self.links[:, b] = 0
-        self._forget([a, b])
+        self.links[b] = self.links[:, b] = self.links[a, a] = 0
+        self.sizes[a], self.sizes[b] = self.sizes[a] + self.sizes[b], 0
 
-    def _forget(self, sets: int | list[int]) -> None:
-        self.evidence[sets] = self.evidence[:, sets] = np.nan
+    def _recount(self) -> None:
+        self.links = self.graph.links(self.labels, self.count)
+        self.sizes = np.bincount(self.labels, minlength=self.count)
+
+    def _forget(self, *sets: int) -> None:
+        for one in sets:
+            self.evidence[one] = self.evidence[:, one] = np.nan

@@ -1,4 +1,4 @@
-"""A valley between two groups: the histogram across it, and its strength in words."""
+"""A valley between two groups, to look at: the histogram across it, and its strength in words."""
 
 from __future__ import annotations
 
@@ -7,39 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# The least evidence, a log likelihood ratio less what searching gains by chance, that earns each word.
-STRENGTHS = {"strong": 15.0, "clear": 5.0, "tentative": 2.0, "none": -math.inf}
-SMALLEST_GROUP = 5
+from topoviz.valleys.crossing import cross_sets
+from topoviz.valleys.graph import Graph
+from topoviz.valleys.grouping import STRENGTHS, Grouping
+
+_SHOWN_NEIGHBOURS = 3
 _MEANINGS = {
-    "strong": "Strong evidence: far fewer rows lie between these groups than chance allows.",
-    "clear": "Clear evidence: fewer rows lie between these groups than chance would leave.",
-    "tentative": "Tentative: the rows thin out between these groups, but chance could have done that.",
-    "none": "No evidence: the rows don't thin out between these groups by more than chance.",
+    "strong": "Strong: the rows thin out between these groups, and every resample parts them.",
+    "clear": "Clear: the rows thin out between these groups, and most resamples part them.",
+    "tentative": "Tentative: the rows thin out between these groups, but only some resamples find them.",
+    "none": "No evidence: this cut was asked for, and the rows show no valley here that comes back.",
 }
-
-
-def strength_of(evidence: float) -> str:
-    """The key of `STRENGTHS` that this evidence earns."""
-    return next(word for word, least in STRENGTHS.items() if evidence >= least)
-
-
-@dataclass(frozen=True, eq=False)
-class Crossing:
-    """Each row's place on a path between two sides, with the boundary at 0, and the evidence of a valley."""
-
-    places: np.ndarray
-    evidence: float
-
-    @property
-    def second(self) -> np.ndarray:
-        """Which rows lie beyond the boundary."""
-        return self.places > 0
-
-
-def smaller_side(second: np.ndarray) -> int:
-    """How many rows the smaller of two sides holds."""
-    count = int(np.count_nonzero(second))
-    return min(count, len(second) - count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,24 +25,40 @@ class Valley:
     """The rows of two neighbouring groups, counted along a path from the first to the second."""
 
     groups: tuple[int, int]
-    edges: np.ndarray  # (bins + 1,) in no particular unit, with the boundary at 0
+    edges: np.ndarray  # (bins + 1,) in no particular unit
     counts: np.ndarray  # (2, bins): each group's rows; of a large table, those in the sample
-    evidence: float
-
-    @classmethod
-    def of(cls, groups: tuple[int, int], crossing: Crossing, second: np.ndarray) -> Valley:
-        """The histogram of a crossing, where `second` marks the rows of the second group."""
-        sides = crossing.places[~second], crossing.places[second]
-        ends = np.array([np.quantile(side, [0.005, 0.995], method="nearest") for side in sides])
-        bins = int(np.clip(1.5 * math.sqrt(len(second)), 8, 40))
-        edges = np.histogram_bin_edges(ends, bins)
-        counts = np.array([np.histogram(side.clip(edges[0], edges[-1]), edges)[0] for side in sides])
-        return cls(groups, edges, counts, max(crossing.evidence, 0.0))
-
-    @property
-    def strength(self) -> str:
-        return strength_of(self.evidence)
+    strength: str  # one of `STRENGTHS`
+    resampled: bool = True  # False for groups saved in format version 1, which one search found
 
     @property
     def sentence(self) -> str:
-        return _MEANINGS[self.strength]
+        if self.resampled or self.strength == "none":
+            return _MEANINGS[self.strength]
+        return f"{self.strength.capitalize()}, by one search. Train again to see if these groups come back."
+
+
+def valleys_between(graph: Graph, labels: np.ndarray, grouping: Grouping, n_groups: int) -> list[Valley]:
+    """The valley between each two neighbouring groups, weakest first. `labels` are the graph's rows'."""
+    ranked = []
+    for a, b in _neighbouring_pairs(graph, labels):
+        members, _, places, evidence = cross_sets(graph, labels, a, b, recut=False)
+        strength = grouping.strength_between(n_groups, a, b)
+        valley = Valley((a, b), *histogram(places, labels[members] == b), strength, grouping.is_resampled)
+        ranked.append((STRENGTHS.index(strength), evidence, a, b, valley))
+    return [entry[-1] for entry in sorted(ranked)]
+
+
+def histogram(places: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bins' edges, and the counts outside and under the mask. The end bins hold any far rows."""
+    sides = places[~mask], places[mask]
+    ends = np.array([np.quantile(side, [0.005, 0.995], method="nearest") for side in sides])
+    edges = np.histogram_bin_edges(ends, int(np.clip(1.5 * math.sqrt(len(mask)), 8, 40)))
+    return edges, np.array([np.histogram(side.clip(edges[0], edges[-1]), edges)[0] for side in sides])
+
+
+def _neighbouring_pairs(graph: Graph, labels: np.ndarray) -> list[tuple[int, int]]:
+    """Each group with the few that it touches most, and enough of the nearest others to connect them all."""
+    links = graph.links(labels, labels.max() + 1)
+    closest = np.argsort(-links, axis=1)[:, :_SHOWN_NEIGHBOURS].tolist()
+    touching = {(min(a, b), max(a, b)) for a, others in enumerate(closest) for b in others if links[a, b]}
+    return sorted(touching | set(graph.spanning_pairs(labels)))
