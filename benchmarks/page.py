@@ -44,7 +44,7 @@ TRAINING = {
         && !has('#dataload-curve.dash-graph--pending')""",
     "views": f"location.href !== startedAt && {DRAWN}",
 }
-TABS = ("evidence", "columns", "rows", "maps", "quality", "groups")
+TABS = ("profile", "map", "evidence", "columns", "rows", "maps", "quality", "groups")
 
 
 def timed(page, action, conditions):

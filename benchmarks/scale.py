@@ -88,7 +88,7 @@ def library(path: str) -> None:
     lap("reopen it")
     _ = analysis.contrasts, groups.by_group(analysis, "label")
     lap("Groups tab")
-    _ = groups.overview(analysis), groups_map.column_map(analysis, "x0"), groups.by_group(analysis, "x0")
+    _ = analysis.profile(), groups_map.column_map(analysis, "x0"), groups.by_group(analysis, "x0")
     lap("Columns tab")
     first_in_order(analysis.column("x0"), search(analysis, "a"), 100, descending=True)
     lap("Rows tab: search and sort")

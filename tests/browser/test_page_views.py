@@ -100,7 +100,8 @@ def test_the_further_maps_are_linked_and_quality_is_measured(example):
     wait_for_selection(page, 30)
     for graph in ("lab-matrix", "hc-labels", "dpo-matrix", "mid-matrix", "true-peaks", "responsibilities"):
         page.until(lambda graph=graph: marked(page, graph) == [30])
-    assert len(page.find_elements("#column-planes .selection-marks[data-neurons='30']")) == 2
+    page.open_tab("columns")
+    page.until(lambda: len(page.find_elements("#column-planes .selection-marks[data-neurons='30']")) == 2)
 
     page.open_tab("quality")
     page.until(lambda: "Topographic error" in page.text("#measures") and page.traces("topographic-function"))

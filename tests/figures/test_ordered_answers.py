@@ -3,10 +3,9 @@ import pandas as pd
 
 from topoviz.analysis import analyse
 from topoviz.analysis.summaries import crosstab
-from topoviz.figures.groups import overview
 
 
-def test_answers_are_shown_in_their_order_and_a_median_is_an_answer():
+def test_answers_are_shown_in_their_order():
     scale = np.array(["Never", "Rarely", "Sometimes", "Often", "Always"])
     steps = np.random.default_rng(0).choice([0, 0, 0, 1], (200, 6))
     steps[:80] = 4 - steps[:80]
@@ -16,4 +15,4 @@ def test_answers_are_shown_in_their_order_and_a_median_is_an_answer():
     counted = crosstab(analysis, "Q0")
     assert counted.levels == ["Never", "Rarely", "Often", "Always", "Don't know"]
     assert counted.counts.sum(axis=0).tolist() == table["Q0"].value_counts()[counted.levels].tolist()
-    assert overview(analysis)["data"][0]["text"] == [["Never", "Always"]] * 6
+    assert analysis.profile().index[1:6].tolist() == [f"Q0 = {level}" for level in counted.levels]

@@ -12,10 +12,10 @@ _YEARS = (1500, 2200)
 
 @dataclass(frozen=True)
 class Digits:
-    """Spells the values of one column: about four digits, and more where the column's values share those."""
+    """Spells one column's values: three or four digits, and more where all its values share those."""
 
     spread: float = math.inf
-    are_years: bool = False
+    marks_thousands: bool = True  # years and codes have no such mark
 
     @classmethod
     def of(cls, values: np.ndarray) -> Digits:
@@ -23,17 +23,18 @@ class Digits:
         if not len(known := known[np.isfinite(known)]):
             return cls()
         low, high = known.min(), known.max()
-        return cls(float(high - low) or math.inf, bool(_YEARS[0] <= low and high <= _YEARS[1]))
+        return cls(float(high - low) or math.inf, not _YEARS[0] <= low <= high <= _YEARS[1])
 
     def __call__(self, value: float) -> str:
         if not math.isfinite(value):
             return "–"
-        size, mark = abs(value), "" if self.are_years else ","
+        size, mark = abs(value), "," * self.marks_thousands
         if size >= 1e15 or size < 1e-4:
             needed = 2 + math.ceil(math.log10(max(size / self.spread, 1)))
             return f"{value:z.{min(max(needed, 4), 15)}g}"
-        usual = max(3 - math.floor(math.log10(size)), 0)
         needed = 1 - math.floor(math.log10(max(min(self.spread, 1e15), size * 1e-13)))
+        significant = 4 if size >= self.spread or math.isinf(self.spread) else 3
+        usual = max(significant - 1 - math.floor(math.log10(size)), 0)
         if needed > usual:
             return f"{value:z{mark}.{needed}f}"
         shown = f"{value:z{mark}.{usual}f}"

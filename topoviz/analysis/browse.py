@@ -28,6 +28,11 @@ class Found(NamedTuple):
     off_map: np.ndarray  # positions in the table of the matches that have no value to be placed by
     best_is_off_map: bool
 
+    @property
+    def best(self) -> int | None:
+        """The row to mark on the map. A lesser match never stands in for a better one that isn't there."""
+        return None if self.best_is_off_map or not len(self.rows) else int(self.rows[0])
+
 
 def search(grouped: GroupedRows, words: str) -> Found:
     """The rows with `words` in some text cell, in any case, or with that number as their id or position.

@@ -18,7 +18,7 @@ _APART_SDS = 2.5  # two Gaussians that lie closer than this have hardly a valley
 
 def coded_split_questions(grouped: GroupedRows) -> list[Note]:
     preparation = grouped.preparation
-    owners = np.array([*preparation.scaled, *(name for name, own in preparation.levels.items() for _ in own)])
+    owners = np.array(preparation.owners)
     if len(preparation.columns("train")) < 2:
         return []
     rows = [sampled(grouped, grouped.group_rows(group)) for group in range(len(grouped.group_names))]

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from topoviz._util.digits import Digits
 from topoviz.analysis.grouped import GroupedRows
-from topoviz.analysis.summaries import QUANTILES, candidates, sampled, values_of, variance_explained
+from topoviz.analysis.summaries import (
+    QUANTILES,
+    candidates,
+    numbers_of,
+    sampled,
+    values_of,
+    variance_explained,
+)
 from topoviz.tables.typed import is_numeric
 
 _LEAST_EFFECT = 0.15
@@ -29,6 +37,7 @@ class Difference:
     level: str | None = None
     averaged: bool = False
     quantiles: np.ndarray | None = None  # (2, 5): `QUANTILES` inside and outside, for numbers
+    digits: Digits = field(default_factory=Digits)
 
 
 def contrast(grouped: GroupedRows, chosen: np.ndarray) -> list[Difference]:
@@ -47,16 +56,19 @@ def contrast(grouped: GroupedRows, chosen: np.ndarray) -> list[Difference]:
     values = values_of(grouped, candidates(grouped, apart), rows)
     roles, numeric = grouped.preparation.roles, is_numeric(values)
 
-    found = _of_numbers(values.loc[:, numeric], is_inside, roles)
+    numbers = values.columns[numeric].tolist()
+    found = _of_numbers(dict(zip(numbers, numbers_of(grouped, numbers, rows), strict=True)), is_inside, roles)
     for name in values.columns[~numeric]:
         found += _of_category(values[name], is_inside, roles[name] == "train")
     # The sort is stable, so columns that each separate perfectly stay in the order of their variance ratios.
     return sorted((one for one in found if abs(one.effect) >= _LEAST_EFFECT), key=lambda d: -abs(d.effect))
 
 
-def _of_numbers(values: pd.DataFrame, is_inside: np.ndarray, roles: dict[str, str]) -> list[Difference]:
+def _of_numbers(
+    values: dict[str, np.ndarray], is_inside: np.ndarray, roles: dict[str, str]
+) -> list[Difference]:
     found = []
-    for name, column in zip(values.columns, values.to_numpy(float).T, strict=True):
+    for name, column in values.items():
         sides = [np.sort(column[side & np.isfinite(column)]) for side in (is_inside, ~is_inside)]
         inside, outside = sides
         if not len(inside) or not len(outside):
@@ -67,9 +79,8 @@ def _of_numbers(values: pd.DataFrame, is_inside: np.ndarray, roles: dict[str, st
         averaged = bool((quantiles[0, 2] - quantiles[1, 2]) * effect <= 0)
         here, there = (inside.mean(), outside.mean()) if averaged else quantiles[:, 2]
         if (here - there) * effect > 0:
-            found.append(
-                Difference(name, roles[name] == "train", effect, here, there, None, averaged, quantiles)
-            )
+            trained, digits = roles[name] == "train", Digits.of(column)
+            found.append(Difference(name, trained, effect, here, there, None, averaged, quantiles, digits))
     return found
 
 

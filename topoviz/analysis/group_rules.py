@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from topoviz._compute.sampling import sample_rows
+from topoviz._util.digits import Digits
 from topoviz.analysis.grouped import GroupedRows
 from topoviz.analysis.summaries import MOST_LEVELS, candidates, numbers_of, variance_explained
 from topoviz.tables.answers import answer_places
@@ -139,8 +140,9 @@ def _conditions(
     elif distinct.tolist() == [0, 1]:
         yield from (Condition(name, ">", 0, "is 1"), Condition(name, "<=", 0, "is 0"))
     else:
+        mark = "," * Digits.of(distinct).marks_thousands
         for value in _thresholds(distinct, [values[inside], values[~inside]]):
-            shown = f"{value:{'' if 1500 <= value <= 2200 and distinct[0] >= 1500 else ','}.15g}"
+            shown = f"{value:{mark}.15g}"
             yield Condition(name, ">", value, f"above {shown}")
             yield Condition(name, "<=", value, "" if value == distinct[0] == 0 else f"at most {shown}")
 

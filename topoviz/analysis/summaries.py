@@ -40,7 +40,12 @@ def values_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) ->
 
 def numbers_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) -> np.ndarray:
     """(columns, rows) of numeric columns. Infinities and the codes for a missing value are NaN."""
-    values = grouped.table[list(columns)].to_numpy(float).T.take(grouped.rows.index[rows], axis=1)
+    positions, values = grouped.rows.index[rows], np.empty((len(columns), len(rows)))
+    if len(columns) > len(grouped.table):  # picking columns one by one would take longer than copying them
+        values[:] = grouped.table[list(columns)].to_numpy(float).T[:, positions]
+    else:
+        for own, name in zip(values, columns, strict=True):
+            own[:] = grouped.table[name].to_numpy().take(positions)
     values[np.isinf(values)] = np.nan
     for own, name in zip(values, columns, strict=True):
         if codes := grouped.settings.choices.missing_codes.get(name):
@@ -49,9 +54,11 @@ def numbers_of(grouped: GroupedRows, columns: Sequence[str], rows: np.ndarray) -
 
 
 def digits_of(grouped: GroupedRows, column: str) -> Digits:
-    """How to spell a column's values."""
+    """How to spell a column's values. The numbers of a label are codes."""
     values = grouped.table[column]
-    return Digits.of(sample_rows(values.to_numpy(), 2000)) if values.dtype.kind in "iuf" else Digits()
+    if is_category(grouped, column):
+        return Digits(marks_thousands=False)
+    return Digits.of(sample_rows(values.to_numpy(), 2000))
 
 
 def yes_level(levels: Sequence[str]) -> str | None:
@@ -95,27 +102,19 @@ def separation(grouped: GroupedRows) -> pd.Series:
     return _by_column(grouped, apart)
 
 
-def _as_numbers(grouped: GroupedRows, column: pd.Series) -> np.ndarray:
-    """An ordered answer counts as its place."""
-    places = grouped.preparation.orders.get(str(column.name))
-    return answer_places(column, places) if places else column.to_numpy(float)
-
-
-def group_quantiles(grouped: GroupedRows, columns: Sequence[str]) -> np.ndarray:
-    """(groups, columns, `QUANTILES`) of numeric columns; NaN where a group has no value."""
-    found = np.full((len(grouped.group_names), len(columns), len(QUANTILES)), np.nan)
+def group_quantiles(grouped: GroupedRows, column: str) -> np.ndarray:
+    """(groups, `QUANTILES`) of a numeric column, from all rows; NaN where a group has no value."""
+    found = np.full((len(grouped.groups), len(QUANTILES)), np.nan)
     for group in range(len(found)):
-        rows = sampled(grouped, grouped.group_rows(group))
-        values = values_of(grouped, columns, rows)
-        for position, column in enumerate(_as_numbers(grouped, values[name]) for name in columns):
-            if len(known := column[np.isfinite(column)]):
-                found[group, position] = np.quantile(known, QUANTILES)
+        values = numbers_of(grouped, [column], grouped.group_rows(group))[0]
+        if len(known := values[~np.isnan(values)]):
+            found[group] = np.quantile(known, QUANTILES)
     return found
 
 
 def neuron_means(grouped: GroupedRows, column: str) -> np.ndarray:
     """The mean of a numeric column over each neuron's rows; NaN where it has none."""
-    values = grouped.column(column).to_numpy(float)
+    values = numbers_of(grouped, [column], np.arange(len(grouped.rows)))[0]
     known, size = np.isfinite(values), grouped.lattice.size
     neurons = grouped.rows.neuron[known]
     counts = np.bincount(neurons, minlength=size)
@@ -129,7 +128,11 @@ def is_category(grouped: GroupedRows, column: str) -> bool:
 
 
 def level_counts(
-    column: pd.Series, owners: np.ndarray, n_owners: int, places: Mapping[str, float] | None = None
+    column: pd.Series,
+    owners: np.ndarray,
+    n_owners: int,
+    places: Mapping[str, float] | None = None,
+    most: int = MOST_LEVELS,
 ) -> tuple[list[str], np.ndarray]:
     """Rows counted by owner (a group or a neuron) and level. Rare levels and gaps get a level each.
 
@@ -140,7 +143,7 @@ def level_counts(
         order = np.argsort(answer_places(values.to_series(), places), kind="stable")
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     totals = np.bincount(codes[codes >= 0], minlength=len(values))
-    kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_LEVELS - (len(values) > MOST_LEVELS)])
+    kept = np.sort(np.argsort(-totals, kind="stable")[: most - (len(values) > most)])
     place = np.full(len(values) + 1, len(kept))
     place[kept], place[-1] = np.arange(len(kept)), len(kept) + 1
     width = len(kept) + 2

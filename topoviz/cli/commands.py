@@ -65,7 +65,9 @@ def fit(args: Namespace) -> None:
             reading, settings, observe, Source(args.file.name), names=getattr(args, "names", [])
         )
         share = (100 - _TRAINED) // len(FILES)
-        write_files(analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)))
+        write_files(
+            analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)), args.title
+        )
         show("Done", 100)
 
     _say(_noted(analysis.notices), sys.stderr)
@@ -134,7 +136,7 @@ def _summary(analysis: Analysis) -> Iterable[str]:
         yield f"  To cut them into parts all the same, add --segments K. Try {suggested_count(choices)}."
         yield f"  Variance explained: {', '.join(f'{share:.0%} by {k}' for k, share in choices.items())}."
     if (label := analysis.preparation.label) and is_category(analysis, label):
-        yield from ("", groups_words.agreement(crosstab(analysis, label), label))
+        yield from ("", groups_words.agreement(crosstab(analysis, label), label, analysis.groups.noun))
 
 
 def _say(lines: Iterable[str], stream: IO[str]) -> None:

@@ -33,6 +33,7 @@ def build_parser() -> ArgumentParser:
     fit.usage = "%(prog)s FILE --out DIR [options]"
     fit.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx, Parquet, SPSS, Stata, FCS and more")
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    fit.add_argument("--title", default="", help="the report's title (default: the file's name)")
     fit.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
     _columns(fit.add_argument_group("columns (roles are guessed unless given)"))
     _preparation(fit.add_argument_group("preparing the columns"))

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from topoviz.figures.figure import Figure, Trace, compact, figure, number
+from topoviz._util.digits import Digits
+from topoviz.figures.figure import Figure, Trace, compact, figure
 from topoviz.figures.palette import CLEAR, SCALES, shades
 from topoviz.geometry.lattice import Lattice
 
@@ -106,9 +107,10 @@ def heatmap(
     known = values[np.isfinite(values) & (True if alive is None else alive)]
     low, high = limits or ((known.min(), known.max()) if known.size else (np.nan, np.nan))
     shares = (values - low) / (high - low) if high > low else np.where(np.isfinite(values), 0.5, np.nan)
+    digits = Digits.of(np.array([low, high]))
     if tips is None:
-        tips = [f"{name}: {number(value)}" for value in values]
-    marks = [*marks, _key(scale, ends or (number(low), number(high)))]
+        tips = [f"{name}: {digits(value)}" for value in values]
+    marks = [*marks, _key(scale, ends or (digits(low), digits(high)))]
     return cells(lattice, shades(shares, scale), tips, alive=alive, marks=marks)
 
 

@@ -50,7 +50,7 @@ def number(value: float) -> str:
     """A number for reading: about four digits, with no exponent at everyday sizes."""
     if not np.isfinite(value):
         return "–"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
 
 
 def compact(values: np.ndarray) -> list[Any]:

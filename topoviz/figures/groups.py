@@ -1,23 +1,20 @@
 """Figures that explain groups in the user's own columns."""
 
 import textwrap
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 
-from topoviz._util.wording import short_names
+from topoviz._util.digits import Digits
+from topoviz._util.wording import short_names, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import Difference
 from topoviz.analysis.summaries import Crosstab, crosstab, group_quantiles, is_category
-from topoviz.figures.figure import Figure, Trace, compact, figure, message, number, text
+from topoviz.figures.figure import Figure, Trace, compact, figure, message, text
 from topoviz.figures.groups_words import agreement, pair, percent
 from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
 
 MOST_DIFFERENCES = 8
-MOST_OVERVIEW_COLUMNS = 15
-# One hue, unlike those of the first groups, so that a shade is never read as a group.
-_LOW_TO_HIGH = [[0, "rgba(112,96,200,0)"], [0.5, "rgba(112,96,200,0.22)"], [1, "rgba(112,96,200,0.75)"]]
 
 
 def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
@@ -28,9 +25,10 @@ def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
     spans = np.array([_unit_spans(difference) for difference in shown])
     lines, names, values = np.arange(len(shown)), [], []
     for difference in shown:
-        name = text(difference.column, 26, [one.column for one in shown]) + (
-            "" if difference.level is None else f": {text(difference.level, 14)}"
-        )
+        name = _wrapped(shortened(difference.column, 40, [one.column for one in shown]), 22)
+        if difference.level is not None:
+            fits = len(f"{difference.column}{difference.level}") < 21
+            name += f":{' ' if fits else '<br>'}{text(difference.level, 22)}"
         names.append(name if difference.trained else f"<i>{name}</i>")
         inside, outside = map(text, pair(difference))
         values.append(f"{'mean ' * difference.averaged}<b>{inside}</b> vs {outside}")
@@ -66,10 +64,10 @@ def _tip(difference: Difference, side: int) -> str:
     title = f"<b>{text(difference.column, 60)}</b>, {('these rows', 'the rest')[side]}<br>"
     if difference.quantiles is None:
         return f"{title}{text(pair(difference)[side])} are {text(difference.level)}"
-    return title + _spread_words(difference.quantiles[side])
+    return title + _spread_words(difference.quantiles[side], difference.digits)
 
 
-def _spread_words(quantiles: np.ndarray, spell: Callable[[float], str] = number) -> str:
+def _spread_words(quantiles: np.ndarray, spell: Digits) -> str:
     least, lower, median, upper, most = map(spell, quantiles)
     return f"Median {median}<br>Middle half {lower} to {upper}<br>Nine in ten {least} to {most}"
 
@@ -118,17 +116,17 @@ def by_group(analysis: Analysis, column: str) -> tuple[str, Figure]:
         words = "Dot: the median. Thick bar: the middle half of the rows. Thin bar: nine in ten."
         return words, _spread_by_group(analysis, column)
     table = crosstab(analysis, column)
-    return agreement(table, column), _counts_by_group(analysis, table)
+    return agreement(table, column, analysis.groups.noun), _counts_by_group(analysis, table)
 
 
 def _spread_by_group(analysis: Analysis, column: str) -> Figure:
     """A numeric column's spread in each group, on one axis in the user's units."""
-    spans = group_quantiles(analysis, [column])[:, 0]
-    names = [text(name, 22) for name in analysis.group_names]
+    spans = group_quantiles(analysis, column)
+    names = [text(name, 32, analysis.group_names) for name in analysis.group_names]
     groups = np.flatnonzero(np.isfinite(spans[:, 2]))
     if not len(groups):
         return message("This column has no values")
-    tips = [f"<b>{names[group]}</b><br>{_spread_words(spans[group])}" for group in groups]
+    tips = [f"<b>{names[group]}</b><br>{_spread_words(spans[group], Digits.of(spans))}" for group in groups]
     low, high = np.nanmin(spans), np.nanmax(spans)
     pad = 0.05 * (high - low or abs(high) or 1)
     return figure(
@@ -141,8 +139,8 @@ def _spread_by_group(analysis: Analysis, column: str) -> Figure:
 def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
     """Rows counted by group and by value, shaded in each group's colour by their share of the group."""
     names, levels = (
-        [text(name, 18) for name in analysis.group_names],
-        [_wrapped(level) for level in short_names(table.levels, 18)],
+        [text(name, 32, analysis.group_names) for name in analysis.group_names],
+        [_wrapped(level) for level in short_names(table.levels, 30)],
     )
     shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
     traces = []
@@ -160,47 +158,6 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
     )
 
 
-def overview_columns(analysis: Analysis) -> list[str]:
-    numbers = set(analysis.preparation.scaled)
-    return [name for name in analysis.separation.index.tolist() if name in numbers][:MOST_OVERVIEW_COLUMNS]
-
-
-def overview(analysis: Analysis) -> Figure:
-    """Each group's median in the ordered columns that differ most, shaded from the lowest to the highest."""
-    if not (columns := overview_columns(analysis)):
-        return message("The map was trained on categories alone")
-    spans = group_quantiles(analysis, columns).transpose(1, 0, 2)
-    medians = spans[:, :, 2]
-    middle = (np.fmax.reduce(medians, axis=1) + np.fmin.reduce(medians, axis=1))[:, None] / 2
-    # Measured against the column's whole spread, so that a small difference stays slight.
-    reach = (np.fmax.reduce(spans[:, :, 4], axis=1) - np.fmin.reduce(spans[:, :, 0], axis=1))[:, None] / 2
-    names = [text(name, 18) for name in analysis.group_names]
-    orders = analysis.preparation.orders
-    spell = {name: partial(_answer, orders[name]) if name in orders else number for name in columns}
-    words = [list(map(spell[column], row)) for column, row in zip(columns, medians, strict=True)]
-    tips = [
-        [
-            f"<b>{text(column, 60)}</b>, {name}<br>{_spread_words(span, spell[column])}"
-            for name, span in zip(names, row, strict=True)
-        ]
-        for column, row in zip(columns, spans, strict=True)
-    ]
-    cells = _grid((medians - middle) / np.where(reach > 0, reach, 1), words, tips)
-    return figure(
-        [cells | {"colorscale": _LOW_TO_HIGH, "zmin": -1, "zmax": 1}],
-        xaxis=_top_axis(
-            [f'<span style="color:{group_colour(at)}">■</span> {name}' for at, name in enumerate(names)]
-        ),
-        yaxis=_lines_axis([text(column, 26, columns) for column in columns], at_least=7, above=0),
-        margin={"b": 2},
-    )
-
-
-def _answer(places: dict[str, float], place: float) -> str:
-    """The answer nearest to a place in their order."""
-    return text(min(places, key=lambda answer: abs(places[answer] - place)), 18) if np.isfinite(place) else ""
-
-
 def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tips: list[list[str]]) -> Trace:
     return {
         "type": "heatmap",
@@ -216,8 +173,12 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
     }
 
 
-def _wrapped(name: str) -> str:
-    return "<br>".join(map(text, textwrap.wrap(name, 10)))
+def _wrapped(name: str, width: int = 12) -> str:
+    """In one or two lines, which break at spaces and after underscores."""
+    lines = textwrap.wrap(name.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False)
+    if len(lines) > 2:
+        return _wrapped(name, width + 2)
+    return "<br>".join(text(line.replace("_\t", "_")) for line in lines)
 
 
 def _top_axis(names: list[str]) -> dict[str, object]:

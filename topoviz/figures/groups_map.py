@@ -1,11 +1,13 @@
-"""The map coloured by any column of the table, and the map with new rows on it."""
+"""The map coloured by group or by any column of the table, and the map with new rows on it."""
 
 import numpy as np
 
+from topoviz._util.digits import Digits
 from topoviz.analysis import Analysis, Model, Placements
 from topoviz.analysis.summaries import is_category, level_counts, neuron_means
 from topoviz.figures.cells import cells, heatmap
-from topoviz.figures.figure import Figure, number, text
+from topoviz.figures.figure import Figure, text
+from topoviz.figures.groups_outline import outlines
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, translucent
 
@@ -13,13 +15,24 @@ from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, t
 _LEVEL_COLOURS = (*GROUPS[6:], *GROUPS[5::-1])
 
 
+def regions_map(analysis: Analysis) -> Figure:
+    """Each neuron in its group's colour."""
+    groups = analysis.groups
+    tints = [translucent(group_colour(group), 0.5) for group in groups.neuron_labels]
+    tips = [text(groups.names[group]) for group in groups.neuron_labels]
+    return cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=outlines(analysis))
+
+
 def column_map(analysis: Analysis, column: str) -> Figure:
     """Each neuron by the mean, or the commonest value, of its rows. A neuron without any is empty."""
     if is_category(analysis, column):
         return _commonest(analysis, column)
     means = neuron_means(analysis, column)
-    tips = [f"Mean {text(column)}: {number(mean)}" if np.isfinite(mean) else "No values" for mean in means]
-    return heatmap(analysis.lattice, means, text(column), tips=tips, alive=analysis.map.alive_)
+    digits = Digits.of(means)
+    tips = [f"Mean {text(column)}: {digits(mean)}" if np.isfinite(mean) else "No values" for mean in means]
+    return heatmap(
+        analysis.lattice, means, text(column), tips=tips, alive=analysis.map.alive_, marks=outlines(analysis)
+    )
 
 
 def _commonest(analysis: Analysis, column: str) -> Figure:
@@ -41,15 +54,15 @@ def _commonest(analysis: Analysis, column: str) -> Figure:
             "mode": "markers",
             "x": [None],
             "y": [None],
-            "name": text(levels[at], 18, map(str, levels)),
+            "name": text(levels[at], 26, map(str, levels)),
         }
         | {"marker": {"color": colours[at], "symbol": "square", "size": 11}}
         for at in np.unique(tops[loads > 0])
     ]
-    drawn = cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=key)
+    drawn = cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=[*outlines(analysis), *key])
     drawn["layout"]["showlegend"] = True
-    drawn["layout"]["legend"] |= {"orientation": "v", "x": 1, "xanchor": "left", "y": 1}
-    drawn["layout"]["margin"] |= {"r": 40 + 7 * min(max(map(len, levels)), 18)}
+    drawn["layout"]["legend"] |= {"font": {"size": 10}, "tracegroupgap": 0}
+    drawn["layout"]["margin"]["autoexpand"] = True
     return drawn
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from topoviz._util.wording import count, quoted, shortened
+from topoviz._util.digits import Digits
+from topoviz._util.wording import count, quoted, short_names, shortened
 from topoviz.analysis import Analysis, Placements
 from topoviz.analysis.contrast import Difference
 from topoviz.analysis.group_rules import Rule
-from topoviz.analysis.summaries import Crosstab, cell_text, sample_size, values_of
-from topoviz.figures.figure import number
+from topoviz.analysis.summaries import Crosstab, cell_text, digits_of, sample_size, values_of
 
 _DEGREES = ((0.8, "much "), (0.4, ""), (0.0, "a little "))
 _MATCHES = ((0.9, "match"), (0.6, "largely follow"), (0.2, "partly follow"), (-1.0, "have little to do with"))
@@ -34,7 +34,7 @@ def size(n_rows: int, of: int) -> str:
 def pair(difference: Difference) -> tuple[str, str]:
     """The values inside and outside, with as many digits as it takes to tell them apart."""
     values = difference.inside, difference.outside
-    inside, outside = map(number if difference.level is None else percent, values)
+    inside, outside = map(difference.digits if difference.level is None else percent, values)
     return (inside, outside) if inside != outside else (f"{values[0]:,.12g}", f"{values[1]:,.12g}")
 
 
@@ -47,7 +47,7 @@ def sentence(differences: Sequence[Difference], everything: bool = False) -> str
     clauses = [_clause(difference, shortened(difference.column, 45, columns)) for difference in told]
     if not clauses:
         return "No single column sets these rows apart; only the columns together do."
-    return (f"{', '.join(clauses[:-1])} and {clauses[-1]}" if len(clauses) > 1 else clauses[0]) + "."
+    return f"{_and(clauses)}."
 
 
 def _clause(difference: Difference, name: str) -> str:
@@ -63,6 +63,33 @@ def group_sentence(analysis: Analysis, group: int) -> str:
     return sentence(analysis.contrasts[group], analysis.group_sizes[group] == len(analysis.rows))
 
 
+def gist(analysis: Analysis, group: int) -> str:
+    """What a group is, in a line without numbers: "High income and spend; low age"."""
+    if len(analysis.groups) == 1:
+        return "All the rows."
+    parts: dict[str, list[str]] = {}
+    told = [one for one in analysis.contrasts[group] if one.trained][:3]
+    for one, name in zip(told, short_names([one.column for one in told], 45), strict=True):
+        if one.level is not None:
+            parts[f"{name} {'mostly' if one.inside > 0.5 else 'more often'}"] = [str(one.level)]
+        else:
+            words = (
+                ("high", "low") if abs(one.effect) >= _DEGREES[1][0] else ("somewhat high", "somewhat low")
+            )
+            parts.setdefault(words[one.effect < 0], []).append(name)
+    line = "; ".join(f"{words} {_and(names)}" for words, names in parts.items())
+    starts_with_name = not line.startswith(("high ", "low ", "somewhat "))
+    return (
+        f"{line if starts_with_name else line[0].upper() + line[1:]}."
+        if line
+        else "Near the average in every column."
+    )
+
+
+def _and(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
 def rule_score(rule: Rule) -> str:
     caught = f"catches {rule.caught:,} of {count(rule.size, 'row')} ({percent(rule.coverage)})"
     return f"{caught}, {percent(rule.purity)} pure"
@@ -73,10 +100,10 @@ def sampling_note(analysis: Analysis) -> str:
     return f" Larger sets of rows are summarised from {most:,} of them." if len(analysis.rows) > most else ""
 
 
-def agreement(table: Crosstab, column: str) -> str:
+def agreement(table: Crosstab, column: str, noun: str = "group") -> str:
     verb = next(words for least, words in _MATCHES if table.agreement >= least)
     return (
-        f"The groups {verb} {quoted(column)}: {percent(table.purity)} of rows have their group's "
+        f"The {noun}s {verb} {quoted(column)}: {percent(table.purity)} of rows have their {noun}'s "
         f"commonest value (adjusted Rand index {table.agreement:z.2f})."
     )
 
@@ -98,10 +125,13 @@ def telling_columns(analysis: Analysis, differences: Sequence[Difference], most:
 def row_cells(analysis: Analysis, rows: np.ndarray, columns: Sequence[str]) -> list[list[str]]:
     """For each row, its name and its values in `columns`."""
     values = values_of(analysis, columns, rows).astype(object).to_numpy().tolist()
-    return [[name, *map(_shown, row)] for name, row in zip(analysis.row_names(rows), values, strict=True)]
+    digits = [digits_of(analysis, name) for name in columns]
+    return [
+        [name, *map(_shown, row, digits)] for name, row in zip(analysis.row_names(rows), values, strict=True)
+    ]
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, digits: Digits) -> str:
     if pd.isna(value):
         return "–"
-    return number(value) if isinstance(value, float) and not value.is_integer() else cell_text(value)
+    return digits(value) if isinstance(value, int | float) else cell_text(value)

@@ -7,9 +7,11 @@ from scipy.optimize import linear_sum_assignment
 from topoviz import quality
 from topoviz._compute.sampling import sample_indices
 from topoviz.analysis import Analysis
+from topoviz.analysis.summaries import cell_text
 from topoviz.datasets import DATASETS
 from topoviz.figures.cells import cells, heatmap
 from topoviz.figures.figure import Figure, text
+from topoviz.figures.groups_outline import outlines
 from topoviz.figures.matrices import marks_at
 from topoviz.figures.net import MOST_ROWS, row_dots
 from topoviz.figures.palette import INK, PAPER, WARNING, group_colour, translucent
@@ -28,7 +30,7 @@ class Labels:
         self.rows = sample_indices(len(column), _MOST_LABELLED_ROWS)
         values = column.take(self.rows)
         commonest = values.value_counts().index[:_MOST_LABELS].sort_values()
-        self.names = [text(str(name).removesuffix(".0"), 18) for name in commonest]
+        self.names = [text(name, 26, map(cell_text, commonest)) for name in map(cell_text, commonest)]
         self.codes = commonest.get_indexer(values)  # -1 for a gap or a rare label
         overlap = self._counts(analysis.rows.group, max(len(analysis.group_names), len(self.names)))
         self.colours = np.append(linear_sum_assignment(overlap[:, :-1].T, maximize=True)[1], -1)
@@ -160,7 +162,11 @@ def column_plane(analysis: Analysis, feature: int) -> Figure:
     """One trained column across the map, in the user's units."""
     values = analysis.weights.iloc[:, feature].to_numpy()
     return heatmap(
-        analysis.lattice, values, text(analysis.weights.columns[feature]), alive=analysis.map.alive_
+        analysis.lattice,
+        values,
+        text(analysis.weights.columns[feature]),
+        alive=analysis.map.alive_,
+        marks=outlines(analysis),
     )
 
 

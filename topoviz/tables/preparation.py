@@ -111,6 +111,11 @@ class Preparation:
         indicators = [f"{name} = {level}" for name, found in self.levels.items() for level in found]
         return [f"{name} (share)" if name in self.shares else name for name in self.scaled] + indicators
 
+    @cached_property
+    def owners(self) -> list[str]:
+        """For each feature, the column that it comes from."""
+        return [*self.scaled, *(name for name, own in self.levels.items() for _ in own)]
+
     @property
     def row_name(self) -> str | None:
         return next(iter(self.columns("name")), None)

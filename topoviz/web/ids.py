@@ -3,7 +3,7 @@
 URL = "url"
 
 # The finished run on show: {"id": str, "revision": int}. None until there is one. Write it
-# after changing the run (regrouping, naming) and every view redraws.
+# after changing the run, and every view redraws. assets/edits.js adds "typed" after a name was typed.
 RUN = "shown-run"
 
 # Write a run's id here to open it, finished or not. The page follows its training, then sets RUN.

@@ -41,10 +41,21 @@ def selected_neurons(analysis: Analysis, selection: Stored) -> list[int]:
     return [at for at in (selection or {}).get("neurons", []) if at in range(len(alive)) and alive[at]]
 
 
+def selected_group(analysis: Analysis, selection: Stored) -> int | None:
+    """The group, if a whole one is selected."""
+    group = (selection or {}).get("group")
+    return group if group in range(len(analysis.groups)) else None
+
+
+def selected_row(analysis: Analysis, selection: Stored) -> int | None:
+    row = (selection or {}).get("row")
+    return row if isinstance(row, int) and 0 <= row < len(analysis.rows) else None
+
+
 def selected_rows(analysis: Analysis, selection: Stored) -> np.ndarray:
     """The rows of the selected group, or else of the selected neurons."""
-    if selection and selection.get("group") is not None:
-        return np.flatnonzero(analysis.rows.group == selection["group"])
+    if (group := selected_group(analysis, selection)) is not None:
+        return analysis.group_rows(group)
     chosen = np.zeros(analysis.lattice.size, bool)
     chosen[selected_neurons(analysis, selection)] = True
     return np.flatnonzero(chosen[analysis.rows.neuron])

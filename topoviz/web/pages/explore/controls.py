@@ -7,6 +7,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, 
 from dash.exceptions import PreventUpdate
 
 from topoviz.analysis import Settings
+from topoviz.analysis.settings import with_sheet
 from topoviz.datasets import DATASETS
 from topoviz.errors import InputError
 from topoviz.maps.base import STOPS
@@ -15,6 +16,7 @@ from topoviz.tables import Choices
 from topoviz.training.rules import RULES
 from topoviz.web import ids
 from topoviz.web.components import choice, field, notice, segments
+from topoviz.web.pages.explore.data.draft import preview
 from topoviz.web.pages.explore.training import train
 from topoviz.web.storage import current_workspace
 
@@ -24,7 +26,8 @@ _STOP_TITLES = {
     **{name: rule.title for name, rule in RULES.items()},
 }
 _OTHER_DATA = "Not mapped yet. Press Train."
-_GENERAL = ("method", "lattice", "stop", "kernel", "climb", "map-rows", "map-columns", "epochs", "seed")
+_NUMBERS = ("map-rows", "map-columns", "epochs", "seed", "segment-count")
+_GENERAL = ("method", "lattice", "stop", "kernel", "climb", *_NUMBERS)
 
 
 def layout(settings: Settings) -> list[Any]:
@@ -65,6 +68,11 @@ def layout(settings: Settings) -> list[Any]:
             [
                 html.Div(id="settings-error"),
                 html.Div(notice(_OTHER_DATA), id="train-cue", hidden=True),
+                field(
+                    "Segments",
+                    _number("segment-count", settings.segments, "as found"),
+                    "Ask for this many compact segments, in place of the groups that the rows support.",
+                ),
                 html.Button("Train", id="train", className="button primary"),
             ],
             className="go",
@@ -115,11 +123,17 @@ def register(app: Dash) -> None:
             }
             settings = replace(_settings(general, options), choices=Choices(**source["choices"]))
             name = source.get("name") or DATASETS[source["dataset"]].title
-            run = current_workspace().new_run(name, source, settings.to_dict())
+            run = current_workspace().new_run(with_sheet(name, _sheet(source)), source, settings.to_dict())
             run.start(train)
         except InputError as error:
             return no_update, notice(str(error), "error")
         return run.id, None
+
+
+def _sheet(source: dict[str, Any]) -> str | None:
+    """Of a workbook that has several."""
+    reading = preview(source).reading if "upload" in source else None
+    return reading.options.sheet if reading and len(reading.sheets) > 1 else None
 
 
 def _settings(general: dict[str, Any], options: dict[str, Any]) -> Settings:
@@ -127,6 +141,7 @@ def _settings(general: dict[str, Any], options: dict[str, Any]) -> Settings:
     if (rows is None) != (columns is None):
         raise InputError("Give both the map's rows and its columns, or leave both empty.")
     epochs, seed = _parsed(general.pop("epochs"), "Epochs"), _parsed(general.pop("seed"), "Seed")
+    n_segments = _parsed(general.pop("segment-count"), "Segments")
     own = {
         setting.name: _parsed(options[setting.name], setting.title)
         if setting.kind in (int, float)
@@ -136,7 +151,7 @@ def _settings(general: dict[str, Any], options: dict[str, Any]) -> Settings:
     }
     own = {name: value for name, value in own.items() if value is not None}
     shape = None if rows is None else (rows, columns)
-    return Settings(**general, options=own, shape=shape, epochs=epochs, seed=seed or 0)
+    return Settings(**general, options=own, shape=shape, epochs=epochs, seed=seed or 0, segments=n_segments)
 
 
 def _parsed(typed: Any, title: str) -> Any:

@@ -12,7 +12,7 @@ from topoviz.valleys.valley import Valley
 from topoviz.web import ids
 from topoviz.web.components import choice, graph, panel
 from topoviz.web.pages.explore import stability_panel
-from topoviz.web.shown import Stored, shown_analysis, shown_run, stored
+from topoviz.web.shown import Stored, found_analysis, shown_run, stored
 
 
 def layout() -> html.Div:
@@ -56,7 +56,7 @@ def register(app: Dash) -> None:
         Input(ids.RUN, "data"),
     )
     def draw_tree(shown: Stored) -> tuple[Any, ...]:
-        analysis = shown_analysis(shown)
+        analysis = found_analysis(shown)
         found = analysis.finder
         most = found.max_groups_
         marks = {count: str(count) for count in range(1, most + 1, 1 + most // 13)}
@@ -90,7 +90,7 @@ def register(app: Dash) -> None:
         Input(ids.SELECTION, "data"),
     )
     def draw_valley(shown: Stored, pair: str | None, selection: Stored) -> tuple[Any, ...]:
-        analysis = shown_analysis(shown)
+        analysis = found_analysis(shown)
         names, valleys = analysis.group_names, _valleys(analysis)
         if not valleys:
             return message("One group has no valley. Go finer to see the best case for two."), "", [], None

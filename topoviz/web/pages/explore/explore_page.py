@@ -10,7 +10,7 @@ from topoviz.web.components import notice
 from topoviz.web.pages.explore import controls, data, inspector, main_views, run_notes, tabs, training
 from topoviz.web.pages.explore.data.draft import bundled, draft_of
 from topoviz.web.pages.explore.links import linked_run
-from topoviz.web.pages.explore.results import apply, exports
+from topoviz.web.pages.explore.results import apply, exports, group_edits, segment_bar, selection_tools
 from topoviz.web.pages.explore.timeline_tab import keep_training_button
 from topoviz.web.shown import stored
 from topoviz.web.storage import current_workspace
@@ -32,6 +32,7 @@ def layout(query: dict[str, str]) -> html.Div:
         dcc.Store(ids.RUN, data=stored(shown) if shown.revision else None),
         dcc.Store(ids.FOLLOWED, data=None if finished else run.id),
         dcc.Store(ids.SELECTION),
+        selection_tools.layout(),
     ]
     sidebar = [
         html.H2("Data"),
@@ -42,12 +43,14 @@ def layout(query: dict[str, str]) -> html.Div:
         [
             html.Div([html.H1(id="headline"), html.Div(id="run-notes")], className="result"),
             training.layout(run.writable),
-            html.Div([keep_training_button(), exports.layout()], className="tools"),
+            html.Div(
+                [group_edits.undo_button(), keep_training_button(), exports.layout()], className="tools"
+            ),
         ],
         className="summary",
     )
     views = html.Div([*main_views.layout(), inspector.layout()], id="views", className="views")
-    story = html.Div([trouble, summary, views], className="story")
+    story = html.Div([trouble, summary, segment_bar.layout(), views], className="story")
     return html.Div(
         [
             *stores,
@@ -87,3 +90,5 @@ def _example() -> Run:
 def register(app: Dash) -> None:
     for part in (data, exports, apply, controls, training, main_views, run_notes, inspector, tabs):
         part.register(app)
+    for editing in (group_edits, segment_bar, selection_tools):
+        editing.register(app)

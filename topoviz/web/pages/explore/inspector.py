@@ -5,26 +5,32 @@ from typing import Any
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
+from topoviz._util.digits import Digits
 from topoviz._util.wording import count, quoted, short_names
 from topoviz.analysis import Analysis
 from topoviz.density.peaks import summits
 from topoviz.figures import views
 from topoviz.figures.cells import neuron_name
 from topoviz.figures.figure import number
-from topoviz.figures.groups_words import percent
+from topoviz.figures.groups_words import gist, percent
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import bar, swatch
 from topoviz.web.pages.explore.main_views import PLANE, plane_columns
-from topoviz.web.shown import Stored, selected_neurons, selected_rows, shown_analysis
+from topoviz.web.pages.explore.results.row_lists import row_buttons, rows_like
+from topoviz.web.pages.explore.results.selection_tools import tools
+from topoviz.web.shown import (
+    Stored,
+    selected_group,
+    selected_neurons,
+    selected_row,
+    selected_rows,
+    shown_analysis,
+)
 
 _MOST_VALUES = 12
-_MOST_ROW_NAMES = 20
 _MOST_GROUPS = 40
-_HOW_TO_SELECT = (
-    "Click a neuron in any view, then move with the arrow keys. "
-    "Drag round a region, or double-click for a group."
-)
+_HOW_TO_SELECT = "Click a neuron, then use the arrow keys. Drag round a region to name it."
 
 
 def layout() -> html.Section:
@@ -55,7 +61,7 @@ def register(app: Dash) -> None:
             return _overview(analysis), None
         rows = selected_rows(analysis, selection)
         marks = views.seen_in(analysis, plane_columns(analysis, x, y)).marks(neurons, rows)
-        described = _described(analysis, neurons, rows, selection.get("group"))
+        described = _described(shown, analysis, selection, rows)
         return described, {"neurons": neurons, "graphs": {"data-space": marks}}
 
 
@@ -68,6 +74,7 @@ def _overview(analysis: Analysis) -> list[Any]:
             html.Span("?", className="badge", title="Tentative") if tentative[group] else None,
             bar(size / sizes.max(), group_colour(group)),
             html.Span(count(size, "row"), className="number"),
+            html.Span(gist(analysis, group), className="gist") if len(sizes) > 1 else None,
         )
         for group, size in enumerate(sizes[:_MOST_GROUPS])
     ]
@@ -77,14 +84,13 @@ def _overview(analysis: Analysis) -> list[Any]:
     return [
         html.Header(html.H2("Nothing selected")),
         html.P(_HOW_TO_SELECT, className="hint"),
-        html.Div(
-            [*groups, *rest, html.P(analysis.finder.verdict_, className="hint")], className="scrolls groups"
-        ),
+        html.Div([*groups, *rest, html.P(analysis.verdict, className="hint")], className="scrolls groups"),
     ]
 
 
-def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: int | None) -> list[Any]:
-    found = analysis.finder
+def _described(shown: Stored, analysis: Analysis, selection: Stored, rows: np.ndarray) -> list[Any]:
+    found, neurons = analysis.finder, selected_neurons(analysis, selection)
+    group, row = selected_group(analysis, selection), selected_row(analysis, selection)
     facts = {"Rows": f"{len(rows):,} ({len(rows) / len(analysis.rows):.1%})"}
     if len(neurons) == 1:
         title, peak = neuron_name(analysis.lattice, neurons[0]), summits(found.uphill_)[neurons[0]]
@@ -97,19 +103,24 @@ def _described(analysis: Analysis, neurons: list[int], rows: np.ndarray, group: 
         title = f"A region of {len(neurons):,} neurons"
         facts["Neurons"] = f"{len(neurons):,}"
     if (labels := analysis.labels) is not None and len(counts := labels.take(rows).value_counts()):
-        commonest = quoted(str(counts.index[0]).removesuffix(".0"), 24)
+        commonest = quoted(str(counts.index[0]).removesuffix(".0"), 40)
         facts[f"Commonest {analysis.preparation.label}"] = (
             f"{commonest} ({percent(counts.iloc[0] / counts.sum())})"
         )
-    if group is not None and group in range(len(analysis.group_names)):
+    if group is not None:
         title = analysis.group_names[group]
     groups = np.unique(analysis.groups.neuron_labels[neurons])[:_MOST_GROUPS].tolist()
     clear = html.Button("Clear", className="button small quiet tools", id="clear-selection")
     body = [
         html.Dl([html.Div([html.Dt(name), html.Dd(value)]) for name, value in facts.items()]),
+        tools(shown, analysis, selection),
         *_values(analysis, neurons),
-        *_rows(analysis, rows),
+        html.H3("Rows"),
+        *row_buttons(analysis, rows),
     ]
+    if row is not None:
+        body = [*rows_like(analysis, row), html.H3(f"At {title[0].lower()}{title[1:]}"), *body]
+        title, groups = analysis.row_names([row])[0], [int(analysis.rows.group[row])]
     return [
         html.Header([html.H2(title), clear]),
         html.Div(
@@ -129,12 +140,12 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
     if len(features) > _MOST_VALUES:
         shown = np.argsort(-np.abs(own - weights.mean(axis=0)))[:_MOST_VALUES]
         title += f": the {_MOST_VALUES} most unusual of {len(features):,}"
-    values = analysis.preparation.to_units(own[None])[0]
+    values, *ends = analysis.preparation.to_units(np.array([own, low, high]))
     cells = []
-    for at, name in zip(shown, short_names([features[at] for at in shown], 22), strict=True):
+    for at, name in zip(shown, short_names([features[at] for at in shown], 34), strict=True):
         share = (own[at] - low[at]) / (high[at] - low[at]) if high[at] > low[at] else 0.5
         value = (
-            number(values[at])
+            Digits.of(np.array(ends)[:, at])(values[at])
             if at < len(analysis.preparation.scaled)
             else f"{np.clip(values[at], 0, 1):.0%}"
         )
@@ -144,16 +155,6 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
             html.Span(value, className="number"),
         ]
     return [html.H3(title), html.Div(cells, className="values")]
-
-
-def _rows(analysis: Analysis, rows: np.ndarray) -> list[Any]:
-    if not len(rows):
-        return [html.P("No row is nearest to this.", className="hint")]
-    names = ", ".join(analysis.row_names(rows[:_MOST_ROW_NAMES]))
-    more = (
-        f" and {len(rows) - _MOST_ROW_NAMES:,} more, in the Rows tab" if len(rows) > _MOST_ROW_NAMES else ""
-    )
-    return [html.H3("Rows"), html.P(names + more)]
 
 
 def _group_button(analysis: Analysis, group: int, *more: Any) -> html.Button:

@@ -1,10 +1,9 @@
-"""The More maps tab: the paper's other matrices, and one plane for each column."""
+"""The More maps tab: the paper's other matrices."""
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash import Dash, Input, Output, html
 
-from topoviz._util.wording import short_names
 from topoviz.analysis import Analysis
 from topoviz.figures import more_maps
 from topoviz.figures.figure import Figure
@@ -12,13 +11,12 @@ from topoviz.web import ids
 from topoviz.web.components import graph, panel
 from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
-_PLANES_A_PAGE = 12
 _CAPTIONS = {  # title, term and hint
     "lab-matrix": ("Commonest label", "LAB", "Paler where a neuron's rows disagree."),
     "hc-labels": ("Peaks by label", "HC-labels", "The raw peaks, over each neuron's label."),
     "latent-rows": ("Rows on the map", "", "Coloured by label, or else by group."),
     "true-peaks": ("True and false peaks", "", "The raw peaks against the known modes."),
-    "u-matrix": ("Distance to neighbours", "U", "Dark ridges part the groups."),
+    "u-matrix": ("Distance to neighbours", "U", "Dark where neighbours lie far apart."),
     "mid-matrix": ("Median distance", "MID", "Like U, but with sharper ridges."),
     "dpo-matrix": ("Distance to the origin", "DPO", "Pale is near zero in the scaled columns."),
     "magnification": ("Stretch", "magnification", "Dark where the map spans empty space."),
@@ -32,29 +30,7 @@ def layout() -> html.Div:
         term="responsibilities",
         hint=html.Span(id="responsibilities-row"),
     )
-    paging = [
-        dcc.Input(id="plane-search", type="text", placeholder="Find a column", debounce=0.3),
-        html.Span(id="plane-count", className="hint"),
-        html.Button("Previous", id="planes-previous", className="button"),
-        html.Button("Next", id="planes-next", className="button"),
-    ]
-    return html.Div(
-        [
-            html.Div([html.Div(id="more-maps"), shares], className="gallery"),
-            html.Div(
-                [
-                    html.H2(
-                        ["Each column across the map", html.Span(" (component planes)", className="term")]
-                    ),
-                    html.Div(paging, id="plane-paging", className="tools"),
-                ],
-                className="row",
-            ),
-            html.Div(id="column-planes", className="gallery small"),
-            dcc.Store("planes-page", data=0),
-        ],
-        className="stack",
-    )
+    return html.Div([html.Div(id="more-maps"), shares], className="gallery")
 
 
 def register(app: Dash) -> None:
@@ -80,44 +56,6 @@ def register(app: Dash) -> None:
             row = next(iter(selected_rows(analysis, selection)), 0)
         words = f"{analysis.row_names([row])[0]}. Select a neuron, or a row in Rows."
         return more_maps.responsibilities(analysis, row), words
-
-    @app.callback(
-        Output("column-planes", "children"),
-        Output("plane-count", "children"),
-        Output("planes-page", "data"),
-        Output("planes-previous", "disabled"),
-        Output("planes-next", "disabled"),
-        Output("plane-paging", "hidden"),
-        Input(ids.RUN, "data"),
-        Input("plane-search", "value"),
-        Input("planes-previous", "n_clicks"),
-        Input("planes-next", "n_clicks"),
-        State("planes-page", "data"),
-    )
-    def draw_planes(shown: Stored, words: str | None, _: int, __: int, page: int) -> tuple[Any, ...]:
-        analysis = shown_analysis(shown)
-        features = analysis.preparation.features
-        paged = len(features) > _PLANES_A_PAGE
-        matching = [
-            at for at, name in enumerate(features) if not paged or (words or "").lower() in name.lower()
-        ]
-        last = max(len(matching) - 1, 0) // _PLANES_A_PAGE
-        page = min(
-            max({"planes-previous": page - 1, "planes-next": page + 1}.get(ctx.triggered_id, 0), 0), last
-        )
-        first = page * _PLANES_A_PAGE
-        chosen = matching[first : first + _PLANES_A_PAGE]
-        planes = [
-            panel(
-                html.Span(name, title=features[at]),
-                graph(figure=more_maps.column_plane(analysis, at), linked=True),
-            )
-            for at, name in zip(chosen, short_names([features[at] for at in chosen], 24), strict=True)
-        ]
-        extent = (
-            f"{first + 1:,} to {first + len(chosen):,} of {len(matching):,}" if chosen else "No such column"
-        )
-        return planes, extent, page, page == 0, page == last, not paged
 
 
 def _figures(analysis: Analysis) -> dict[str, Figure | None]:

@@ -13,7 +13,7 @@ from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import bar, panel, swatch
 from topoviz.web.jobs.job import Report
-from topoviz.web.shown import Stored, shown_run
+from topoviz.web.shown import Stored, found_analysis, shown_run
 from topoviz.web.storage import current_workspace
 from topoviz.web.waiting import Waiting
 
@@ -46,6 +46,7 @@ def register(app: Dash) -> None:
         inputs=[Input(ids.RUN, "data"), Input("check-stability", "n_clicks"), _WAITING.inputs],
     )
     def follow(shown: Stored, clicks: int | None, polls: list[int | None]) -> tuple[Any, bool]:
+        found_analysis(shown)
         run = shown_run(shown)
         analysis = run.analysis()
         job = run.job(check, analysis.settings.n_groups, analysis.settings.frame)

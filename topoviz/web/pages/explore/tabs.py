@@ -5,14 +5,23 @@ from typing import Any
 from dash import Dash, Input, Output, dcc, html
 
 from topoviz.web import ids
-from topoviz.web.pages.explore import evidence_tab, more_maps_tab, quality_tab, timeline_tab
-from topoviz.web.pages.explore.results import columns_tab, groups_tab, rows_tab
+from topoviz.web.pages.explore import more_maps_tab, quality_tab, timeline_tab
+from topoviz.web.pages.explore.results import (
+    columns_tab,
+    evidence_cover,
+    groups_tab,
+    map_tab,
+    profile_tab,
+    rows_tab,
+)
 
 # Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
 TABS: dict[str, tuple[str, Any]] = {
     "groups": ("Groups", groups_tab),
-    "evidence": ("Evidence", evidence_tab),
-    "columns": ("Columns", columns_tab),
+    "profile": ("Profile", profile_tab),
+    "map": ("Map", map_tab),
+    "evidence": ("Evidence", evidence_cover),
+    "columns": ("Column planes", columns_tab),
     "rows": ("Rows", rows_tab),
     "maps": ("More maps", more_maps_tab),
     "timeline": ("Timeline", timeline_tab),

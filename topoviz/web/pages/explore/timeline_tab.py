@@ -19,12 +19,12 @@ from topoviz.web.waiting import Waiting
 _WAITING, _ANIMATION = Waiting("timeline", "Replaying the training"), player.Animation("timeline-animation")
 
 
-def film_run(report: Report, run_id: str, n_groups: int) -> Film:
+def film_run(report: Report, run_id: str, cut: str) -> Film:
     return timeline_film(current_workspace().run(run_id).analysis(), report)
 
 
-def animate_run(report: Report, run_id: str, n_groups: int) -> None:
-    player.write_animation(current_workspace().run(run_id).job(film_run, n_groups).result(), report)
+def animate_run(report: Report, run_id: str, cut: str) -> None:
+    player.write_animation(current_workspace().run(run_id).job(film_run, cut).result(), report)
 
 
 def take_frame(report: Report, run_id: str, parent_id: str, epoch: int) -> None:
@@ -35,8 +35,8 @@ def take_frame(report: Report, run_id: str, parent_id: str, epoch: int) -> None:
 
 
 def _job(task: Task, run: Run) -> Job:
-    """The groups colour the film, so it is made anew when their count changes."""
-    return run.job(task, len(run.analysis().group_names))
+    """The groups colour the film, so it is made anew when they change."""
+    return run.job(task, run.analysis().model.cut)
 
 
 def layout() -> html.Div:

@@ -1,17 +1,17 @@
-"""The Columns tab: which columns tell the groups apart, and the map coloured by any of them."""
+"""The Column planes tab: the trained columns across the map, and the map coloured by any column."""
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from topoviz._util.wording import short_names, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import is_category
-from topoviz.figures.figure import Figure
-from topoviz.figures.groups import by_group, overview, overview_columns
+from topoviz.figures.groups import by_group
 from topoviz.figures.groups_map import column_map
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
+from topoviz.web.pages.explore.results import column_planes
 from topoviz.web.shown import Stored, shown_analysis
 
 _MOST_OPTIONS = 100  # the rest are reached by typing
@@ -33,45 +33,30 @@ def layout() -> html.Div:
         className="by-group",
     )
     return html.Div(
-        [
-            panel(
-                "Columns that tell the groups apart",
-                graph("columns-overview"),
-                hint="Medians, the most telling column first; a stronger shade is higher. Click one.",
-            ),
-            html.Div([coloured, spread], className="stack"),
-        ],
-        className="results columns-tab",
+        [column_planes.layout(), html.Div([coloured, spread], className="stack")], className="columns-tab"
     )
 
 
 def register(app: Dash) -> None:
-    @app.callback(Output("columns-overview", "figure"), Input(ids.RUN, "data"))
-    def draw_overview(shown: Stored) -> Figure:
-        return overview(shown_analysis(shown))
+    column_planes.register(app)
 
     @app.callback(
         Output("colour-column", "options"),
         Output("colour-column", "value"),
         Input(ids.RUN, "data"),
         Input("colour-column", "search_value"),
-        Input("columns-overview", "clickData"),
         State("colour-column", "value"),
     )
-    def offer(
-        shown: Stored, typed: str | None, click: dict[str, Any] | None, before: str | None
-    ) -> tuple[Any, Any]:
+    def offer(shown: Stored, typed: str | None, before: str | None) -> tuple[Any, Any]:
         analysis = shown_analysis(shown)
         names, chosen = _in_order(analysis), before
-        if click and ctx.triggered_id == "columns-overview":
-            chosen = dict(enumerate(overview_columns(analysis))).get(round(click["points"][0]["y"]))
         if chosen not in analysis.table.columns:
             chosen = analysis.separation.index[0]
         matches = [name for name in names if (typed or "").lower() in name.lower()][:_MOST_OPTIONS]
         offered = list(dict.fromkeys([*matches, str(chosen)]))
         options = [
             {"value": name, "label": short, "title": name, "search": name}
-            for name, short in zip(offered, short_names(offered, 28), strict=True)
+            for name, short in zip(offered, short_names(offered, 36), strict=True)
         ]
         return options, no_update if chosen == before else chosen
 
@@ -96,7 +81,7 @@ def register(app: Dash) -> None:
             column_map(analysis, column),
             hint,
             lines,
-            f"{shortened(column, 36)} in each group",
+            f"{shortened(column, 36)} in each {analysis.groups.noun}",
             *by_group(analysis, column),
         )
 

@@ -1,17 +1,20 @@
 """The export menu, and the route that streams its files."""
 
 from pathlib import PurePath
+from typing import Any
 from urllib.parse import quote
 
 import flask
-from dash import Dash, Input, Output, get_relative_path, html
+from dash import Dash, Input, Output, dcc, get_relative_path, html
 
 from topoviz.export import FILES
 from topoviz.web import ids
 from topoviz.web.pages.explore.results import apply
-from topoviz.web.pages.explore.results.shared import download_name
+from topoviz.web.pages.explore.results.shared import attachment, download_name
 from topoviz.web.shown import Stored
 from topoviz.web.storage import current_workspace
+
+_LONGEST_TITLE = 200
 
 
 def layout() -> html.Div:
@@ -24,7 +27,7 @@ def layout() -> html.Div:
 
 def register(app: Dash) -> None:
     @app.callback(Output("export-files", "children"), Input(ids.RUN, "data"))
-    def offer(shown: Stored) -> list[html.A | html.P]:
+    def offer(shown: Stored) -> list[Any]:
         if not shown:
             return [html.P("There is no result to export yet.", className="hint")]
         links = [
@@ -40,17 +43,26 @@ def register(app: Dash) -> None:
             )
             for name, file in FILES.items()
         ]
-        return [*links, html.P("To save a figure, point at it and choose SVG or PNG.", className="hint")]
+        # assets/results.js adds it to a link as that is clicked.
+        title = dcc.Input(
+            "",
+            id="export-title",
+            placeholder="A title for the report",
+            maxLength=_LONGEST_TITLE,
+            autoComplete="off",
+            persistence=shown["id"],
+            persistence_type="session",
+        )
+        return [
+            html.Label(title, title="The report's title"),
+            *links,
+            html.P("To save a figure, point at it and choose SVG or PNG.", className="hint"),
+        ]
 
     @app.server.get("/export/<run_id>/<file>")
     def export(run_id: str, file: str) -> flask.Response:
-        """Streamed as it is made, so a download starts at once and takes no room on the server."""
         run = current_workspace().run(run_id)
         if file not in FILES:
             flask.abort(404)
-        analysis = run.analysis()
-        kind = "text/csv" if file.endswith(".csv") else "application/octet-stream"
-        response = flask.Response(FILES[file].blocks(analysis), mimetype=kind)
-        name = download_name(analysis.data.source.name, file)
-        response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name)}"
-        return response
+        analysis, title = run.analysis(), flask.request.args.get("title", "")[:_LONGEST_TITLE]
+        return attachment(FILES[file].blocks(analysis, title), download_name(analysis.data.source.name, file))

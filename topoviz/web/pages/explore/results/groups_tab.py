@@ -1,30 +1,32 @@
 """The Groups tab: name each group, and see what sets it apart."""
 
+import json
 from typing import Any
 
 import numpy as np
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from topoviz._util.wording import numbered_group
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import typical_rows
 from topoviz.analysis.model import LONGEST_NAME
-from topoviz.figures import groups_words, views
+from topoviz.figures import groups_words
 from topoviz.figures.figure import Figure, message
 from topoviz.figures.groups import by_group, differences_plot
+from topoviz.figures.groups_map import regions_map
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
+from topoviz.web.pages.explore.results.group_edits import edit
+from topoviz.web.pages.explore.results.selection_tools import group_tools
 from topoviz.web.pages.explore.results.shared import PLOT_HINT, text_table
-from topoviz.web.shown import Stored, selected_rows, shown_analysis, shown_run, stored
+from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
-_CARDS, _NAMES = {"type": "group-card", "group": ALL}, {"type": "group-name", "group": ALL}
+_CARDS = {"type": "group-card", "group": ALL}
+_MOST_INSTEAD = 10
 _FINER = "For more or fewer groups, and how sure they are, open the Evidence tab."
-_ONE_GROUP = (
-    "The Columns tab shows how the rows still vary across the map. "
-    "To cut them into parts all the same, go finer in the Evidence tab."
-)
+_ONE_GROUP = "Column planes shows how the rows still vary across the map."
 
 
 def layout() -> html.Div:
@@ -50,8 +52,10 @@ def layout() -> html.Div:
                 graph("group-differences"),
                 html.Div(id="group-typical"),
                 hint=html.Span(id="group-hint"),
+                tools=html.Div(id="group-tools", className="selection-tools"),
             ),
-            html.Div([panel("On the map", graph("groups-map", linked=True)), against], className="stack"),
+            panel("On the map", graph("groups-map", linked=True)),
+            against,
         ],
         className="results groups-tab",
     )
@@ -64,33 +68,14 @@ def register(app: Dash) -> None:
         Input(ids.RUN, "data"),
         State("groups-drawn", "data"),
     )
-    def draw_cards(shown: Stored, drawn: Stored) -> tuple[list[Any], Stored]:
-        if shown == drawn:  # after a renaming: a redraw would wipe the next name as it is being typed
-            raise PreventUpdate
+    def draw_cards(shown: dict[str, Any], drawn: Stored) -> tuple[Any, Stored]:
         analysis = shown_analysis(shown)
-        cards = [_card(analysis, group) for group in range(len(analysis.group_names))]
-        return [*cards, html.P(_FINER if len(cards) > 1 else _ONE_GROUP, className="hint")], shown
-
-    @app.callback(
-        Output(ids.RUN, "data", allow_duplicate=True),
-        Output("groups-drawn", "data", allow_duplicate=True),
-        Input(_NAMES, "value"),
-        State("groups-drawn", "data"),
-        prevent_initial_call=True,
-    )
-    def rename(names: list[str | None], drawn: Stored) -> tuple[Stored, Stored]:
-        run = shown_run(drawn)
-        named = analysis = run.analysis()
-        if len(names) != len(analysis.group_names):
-            raise PreventUpdate
-        # Every box, not only the last one edited: Dash drops the answer to a call that another overtakes.
-        for group, name in enumerate(names):
-            if name != analysis.group_names[group]:
-                named = named.renamed(group, name or "")
-        if named.group_names == analysis.group_names:
-            raise PreventUpdate
-        shown = stored(run.edit(lambda _: named))
-        return shown, shown
+        now = shown | {"cut": analysis.model.cut}
+        if shown.get("typed") and drawn and drawn["cut"] == now["cut"]:
+            return no_update, now
+        cards = [_card(analysis, group) for group in range(len(analysis.groups))]
+        # The key makes new boxes, which can't keep what was typed into the old.
+        return html.Div([*cards, *_further(analysis)], key=json.dumps(now)), now
 
     @app.callback(
         Output(ids.SELECTION, "data", allow_duplicate=True),
@@ -109,6 +94,7 @@ def register(app: Dash) -> None:
         Output("group-hint", "children"),
         Output("group-differences", "figure"),
         Output("group-typical", "children"),
+        Output("group-tools", "children"),
         Output(_CARDS, "aria-current"),
         Output("group-described", "data"),
         Input("groups-drawn", "data"),
@@ -133,13 +119,14 @@ def register(app: Dash) -> None:
             if alone
             else differences_plot(differences, group_colour(group)),
             text_table(["Typical rows", *columns], typical),
+            group_tools(analysis, group),
             [str(card["id"]["group"] == group).lower() for card in ctx.outputs_list[-2]],
             [drawn, group],
         )
 
     @app.callback(Output("groups-map", "figure"), Input(ids.RUN, "data"))
     def draw_map(shown: Stored) -> Figure:
-        return views.climbing(shown_analysis(shown))
+        return regions_map(shown_analysis(shown))
 
     @app.callback(
         Output("label-panel", "hidden"),
@@ -156,24 +143,34 @@ def register(app: Dash) -> None:
         return (
             False,
             {"--groups": len(analysis.group_names)},
-            f"Groups against “{label}”",
+            f"{analysis.groups.noun.capitalize()}s against “{label}”",
             *by_group(analysis, label),
         )
+
+
+def _further(analysis: Analysis) -> list[Any]:
+    if not analysis.groups.are_found:
+        return [html.P(analysis.verdict, className="hint")]
+    if len(analysis.groups) == 1:
+        return [html.P(_ONE_GROUP, className="hint")]
+    instead = edit(analysis, "segmented", min(len(analysis.groups) + 1, _MOST_INSTEAD))
+    button = html.Button(
+        "Cut into segments instead", id="segments-instead", className="button small", **instead
+    )
+    return [html.P(_FINER, className="hint"), button]
 
 
 def _card(analysis: Analysis, group: int) -> html.Div:
     name = dcc.Input(
         analysis.group_names[group],
-        id={"type": "group-name", "group": group},
-        debounce=True,
         maxLength=LONGEST_NAME,
-        placeholder=numbered_group(group),
+        placeholder=numbered_group(group, analysis.groups.noun),
         autoComplete="off",
     )
     weak = html.Span("tentative", className="badge", title="The evidence for this split is weak")
     heading = [
         html.Button(group + 1, className="group-number", title="Select this group"),
-        html.Label(name, title=f"The name of group {group + 1}"),
+        html.Label(name, title=f"The name of group {group + 1}", **edit(analysis, "renamed", group)),
         *([weak] if analysis.groups.tentative[group] else []),
         html.Span(groups_words.size(analysis.group_sizes[group], len(analysis.rows)), className="muted"),
     ]

@@ -7,28 +7,33 @@ from typing import Any
 import dash_ag_grid
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
+from topoviz._compute.sampling import sample_indices
 from topoviz._util.wording import count, quoted, shortened
 from topoviz.analysis import Analysis
-from topoviz.analysis.browse import first_in_order, search
+from topoviz.analysis.browse import first_in_order, search, sort_keys
 from topoviz.analysis.contrast import contrast
 from topoviz.analysis.summaries import cell_text, values_of
-from topoviz.figures import groups_words, views
+from topoviz.figures import groups_words
 from topoviz.figures.figure import Figure, message
 from topoviz.figures.groups import differences_plot
+from topoviz.figures.groups_map import regions_map
 from topoviz.figures.palette import ACCENT, group_colour
 from topoviz.tables import earlier_results
 from topoviz.web import ids
 from topoviz.web.components import graph, panel, segments
-from topoviz.web.pages.explore.results.shared import PLOT_HINT
-from topoviz.web.shown import Stored, selected_rows, shown_analysis
+from topoviz.web.pages.explore.results.row_lists import rows_like
+from topoviz.web.pages.explore.results.selection_tools import tools
+from topoviz.web.pages.explore.results.shared import PLOT_HINT, row_selection, search_note
+from topoviz.web.shown import Stored, selected_row, selected_rows, shown_analysis
 
 Query = dict[str, Any]  # what the grid lists: the run, the "scope", and the "words" or the "selection"
 
 _BLOCK_ROWS = 100
 _MOST_COLUMNS = 60
+_WIDEST_CELL = 34
 _SCOPES = {"selection": "Selection", "all": "All rows", "worst": "Worst fit"}
 
 
@@ -37,18 +42,30 @@ def layout() -> html.Div:
         id="row-search", type="search", debounce=0.3, placeholder="Find a name, id or row number"
     )
     differ = panel(
-        "How they differ from the rest", html.P(id="rows-sentence"), graph("rows-differences"), hint=PLOT_HINT
+        "How they differ from the rest",
+        html.P(id="rows-sentence"),
+        graph("rows-differences"),
+        hint=PLOT_HINT,
+        id="rows-differ",
     )
+    alike = html.Section(id="rows-alike", className="panel", hidden=True)
     return html.Div(
         [
             dcc.Store(id="rows-query"),
             panel(
                 html.Span("Rows", id="rows-title"),
-                html.Div(id="rows-holder"),
+                html.Div(id="rows-holder", className="grid-holder"),
                 hint=html.Span(id="rows-hint"),
                 tools=[find, segments("rows-scope", _SCOPES, "selection")],
             ),
-            html.Div([panel("On the map", graph("rows-map", linked=True)), differ], className="stack"),
+            html.Div(
+                [
+                    panel("On the map", graph("rows-map", linked=True), html.Div(id="rows-tools")),
+                    differ,
+                    alike,
+                ],
+                className="stack",
+            ),
         ],
         className="results rows-tab",
     )
@@ -57,7 +74,7 @@ def layout() -> html.Div:
 def register(app: Dash) -> None:
     @app.callback(Output("rows-map", "figure"), Input(ids.RUN, "data"))
     def draw_map(shown: Stored) -> Figure:
-        return views.climbing(shown_analysis(shown))
+        return regions_map(shown_analysis(shown))
 
     @app.callback(
         Output("rows-query", "data"),
@@ -97,12 +114,14 @@ def register(app: Dash) -> None:
         hint = "Click a heading to sort, or a row to see it on the map."
         if len(shown := _table_columns(analysis)) < len(analysis.table.columns) - 1:
             hint += f" Shown: {len(shown)} of {len(analysis.table.columns):,} columns."
+        if query["scope"] == "search":
+            hint = search_note(analysis, search(analysis, query["words"])) or hint
         if len(chosen) in (0, len(analysis.rows)):
             advice = "Select neurons, a region or a group" if len(chosen) else "No rows to compare"
             if query["scope"] == "worst":
                 advice = "No row fits the map" if len(chosen) else "Every row fits the map"
             return title, hint, _grid(analysis, query), "", message(advice)
-        differences, group = contrast(analysis, chosen), (query.get("selection") or {}).get("group")
+        differences, group = contrast(analysis, np.sort(chosen)), (query.get("selection") or {}).get("group")
         colour = group_colour(group) if group is not None and query["scope"] == "selection" else ACCENT
         words = groups_words.sentence(differences) + groups_words.sampling_note(analysis)
         return title, hint, _grid(analysis, query), words, differences_plot(differences[:6], colour)
@@ -130,15 +149,34 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def show_on_map(picked: list[dict[str, Any]] | None, query: Query | None) -> Stored:
-        """The row that was clicked or, as a search's grid appears, its first match."""
+        """The row that was clicked or, as a search's grid appears, its best match."""
         analysis = _analysis(query)
         assert query is not None
-        rows = [record["row"] for record in picked or []]
-        if not rows and query["scope"] == "search":
-            rows = search(analysis, query["words"]).rows[:1].tolist()
-        if not rows or not 0 <= rows[0] < len(analysis.rows):
+        if picked:
+            return row_selection(analysis, selected_row(analysis, picked[0]))
+        if query["scope"] != "search":
             raise PreventUpdate
-        return {"neurons": [int(analysis.rows.neuron[rows[0]])], "row": rows[0]}
+        return row_selection(analysis, search(analysis, query["words"]).best)
+
+    @app.callback(
+        Output("rows-alike", "children"),
+        Output("rows-alike", "hidden"),
+        Output("rows-differ", "hidden"),
+        Output("rows-tools", "children"),
+        Input(ids.RUN, "data"),
+        Input("inspected", "data"),
+    )
+    def show_chosen(shown: Stored, selection: Stored) -> tuple[Any, ...]:
+        analysis = shown_analysis(shown)
+        if (row := selected_row(analysis, selection)) is None:
+            return [], True, False, tools(shown, analysis, selection)
+        return [html.H2(analysis.row_names([row])[0]), *rows_like(analysis, row)], False, True, None
+
+    app.clientside_callback(
+        ClientsideFunction("results", "markRow"),
+        Output("rows-grid", "rowClassRules"),
+        Input("inspected", "data"),
+    )
 
 
 def _analysis(query: Query | None) -> Analysis:
@@ -181,12 +219,12 @@ def _table_columns(analysis: Analysis) -> list[str]:
 
 def _grid(analysis: Analysis, query: Query) -> html.Div:
     """Fields have generated ids, since the grid would read a dot in a user's name as a path."""
-    number = {"type": "numericColumn"}
-    worst_first = {"sort": "desc"} if query["scope"] == "worst" else {}
-    names = _table_columns(analysis)
+    number: dict[str, Any] = {"type": "numericColumn"}
+    worst_first: dict[str, Any] = {"sort": "desc"} if query["scope"] == "worst" else {}
+    names, widths = _table_columns(analysis), _widths(analysis)
     columns = [
-        _column("name", analysis.preparation.row_name or "Row", pinned="left", width=120),
-        _column("group", "Group", width=100),
+        _column("name", analysis.preparation.row_name or "Row", pinned="left", cells=widths["name"]),
+        _column("group", analysis.groups.noun.capitalize(), cells=max(map(len, analysis.group_names))),
         _column(
             "confidence", "Confidence", **number, headerTooltip="How firmly the row belongs to its group"
         ),
@@ -203,7 +241,8 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
                 f"c{at}",
                 name,
                 names,
-                **(number if analysis.table[name].dtype.kind in "iuf" else {"width": 130}),
+                cells=widths[f"c{at}"],
+                **(number if analysis.table[name].dtype.kind in "iuf" else {}),
             )
             for at, name in enumerate(names)
         ),
@@ -214,7 +253,6 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
         id="rows-grid",
         columnDefs=columns,
         rowModelType="infinite",
-        rowClassRules={"misfit": "params.data && !params.data.fits"},
         dashGridOptions={
             "cacheBlockSize": _BLOCK_ROWS,
             "maxBlocksInCache": 10,
@@ -228,10 +266,22 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
     return html.Div(grid, key=json.dumps(query), style={"height": "100%"})
 
 
-def _column(field: str, title: str, among: Iterable[str] = (), **more: Any) -> dict[str, Any]:
-    short = shortened(title, 25, among)
-    width = max(7 * len(short) + 22, 84)
-    return {"field": field, "headerName": short, "headerTooltip": title, "width": width} | more
+def _column(field: str, title: str, among: Iterable[str] = (), cells: int = 0, **more: Any) -> dict[str, Any]:
+    """Wide enough for its title, and for `cells` characters up to a limit."""
+    short = shortened(title, 36, among)
+    width = max(_pixels(short), 8 * min(cells, _WIDEST_CELL), 60) + 24
+    cut = {"tooltipField": field} if cells > _WIDEST_CELL else {}
+    return {"field": field, "headerName": short, "headerTooltip": title, "width": width} | cut | more
+
+
+def _pixels(title: str) -> int:
+    return sum(9 if letter.isupper() else 7 for letter in title)
+
+
+def _widths(analysis: Analysis) -> dict[str, int]:
+    """The characters in each field's longest cell, in a sample of the rows."""
+    records = _records(analysis, sample_indices(len(analysis.rows), 3 * _BLOCK_ROWS))
+    return {field: max(len(str(record[field])) for record in records) for field in records[0]}
 
 
 def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:
@@ -239,7 +289,7 @@ def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:
         return getattr(analysis.rows, field)
     columns = {f"c{at}": name for at, name in enumerate(_table_columns(analysis))}
     name = columns.get(field, analysis.preparation.row_name)
-    return analysis.rows.index if name is None else analysis.column(name)
+    return analysis.rows.index if name is None else sort_keys(analysis, name)
 
 
 def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
@@ -260,9 +310,7 @@ def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
 
 
 def _cell(value: object) -> str:
-    """A long fraction is rounded to fit its column; the whole part never is."""
+    """Every digit, short of those that only arithmetic leaves: 0.1 + 0.2 is 0.3."""
     if pd.isna(value):
         return ""
-    if isinstance(value, float) and len(str(value)) > 9:
-        value = float(f"{value:.5g}") if abs(value) < 1000 else round(value, 2)
-    return cell_text(value)
+    return f"{value:.15g}" if isinstance(value, float) and not value.is_integer() else cell_text(value)

@@ -1,14 +1,24 @@
 """What the parts of this slice have in common."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
+from urllib.parse import quote
 
+import flask
 from dash import html
 
-from topoviz._util.wording import short_names
+from topoviz._util.wording import listed, short_names
+from topoviz.analysis import Analysis
+from topoviz.analysis.browse import Found
+from topoviz.analysis.summaries import row_names
 
 PLOT_HINT = "In colour, against the rest in grey. Italics: not trained on."
+
+
+def breakable(name: str) -> list[Any]:
+    """A name that may wrap after its underscores."""
+    return [part for piece in re.split(r"(?<=_)", name) for part in (piece, html.Wbr())][:-1]
 
 
 def text_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> html.Table:
@@ -16,9 +26,31 @@ def text_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> html.Ta
         return html.Td(content[:200], title=content[:1000]) if isinstance(content, str) else html.Td(content)
 
     names = zip(short_names(columns, 40), columns, strict=True)
-    head = html.Thead(html.Tr([html.Th(short, title=name[:1000]) for short, name in names]))
+    head = html.Thead(html.Tr([html.Th(breakable(short), title=name[:1000]) for short, name in names]))
     body = html.Tbody([html.Tr([cell(content) for content in row]) for row in rows])
     return html.Table([head, body], className="table text-table")
+
+
+def row_selection(analysis: Analysis, row: int | None) -> dict[str, Any] | None:
+    return None if row is None else {"neurons": [int(analysis.rows.neuron[row])], "row": row}
+
+
+def search_note(analysis: Analysis, found: Found) -> str:
+    """Why a search marks nothing, or lists less than it matched."""
+    if not len(found.off_map):
+        return "" if len(found.rows) else "No row matches."
+    names = row_names(analysis.table, analysis.preparation.row_name, found.off_map[:3])
+    verb = "is" if len(found.off_map) == 1 else "are"
+    return f"{listed(names, 3, len(found.off_map))} {verb} off the map, with no value in any trained column."
+
+
+def attachment(blocks: Iterable[bytes], name: str) -> flask.Response:
+    """Streamed as it is made, so a download starts at once and takes no room on the server."""
+    response = flask.Response(
+        blocks, mimetype="text/csv" if name.endswith(".csv") else "application/octet-stream"
+    )
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name)}"
+    return response
 
 
 def download_name(source: str, file: str) -> str:

@@ -1,0 +1,132 @@
+"""What can be done with a selection: name it, split or merge its group, download its rows, or map them."""
+
+import tempfile
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import flask
+import numpy as np
+from dash import Dash, Input, Output, State, dcc, get_relative_path, html
+
+from topoviz import limits
+from topoviz.analysis import Analysis
+from topoviz.analysis.model import LONGEST_NAME
+from topoviz.errors import InputError
+from topoviz.export.rows import chosen_rows
+from topoviz.tables import earlier_results
+from topoviz.web import config, ids
+from topoviz.web.pages.explore.data.draft import Draft, Preview, preview, ready, uploaded
+from topoviz.web.pages.explore.data.ids import DRAFT
+from topoviz.web.pages.explore.results.group_edits import edit, require_cut
+from topoviz.web.pages.explore.results.shared import attachment, download_name
+from topoviz.web.pages.explore.training import train
+from topoviz.web.shown import Stored, selected_group, selected_neurons, selected_rows, shown_analysis
+from topoviz.web.storage import current_workspace
+
+
+def layout() -> dcc.Store:
+    return dcc.Store("train-on-selection")
+
+
+def tools(shown: Stored, analysis: Analysis, selection: Stored) -> html.Div | None:
+    """It has no ids, so that it can stand beside any map."""
+    if not shown or not len(selected_rows(analysis, selection)):
+        return None
+    if (group := selected_group(analysis, selection)) is None:
+        neurons = selected_neurons(analysis, selection)
+        own = [_naming(analysis, neurons)]
+        which = {"neurons": np.packbits(np.isin(np.arange(analysis.lattice.size), neurons)).tobytes().hex()}
+    else:
+        own, which = group_tools(analysis, group), {"group": str(group), "cut": analysis.model.cut}
+    address = get_relative_path(f"/selection/{quote(shown['id'], safe='')}?{urlencode(which)}")
+    download = html.A("Download rows", href=address, download="", className="button small download-selection")
+    remap = html.Button(
+        "Map these", className="button small train-selection", title="Train a new map on just these rows"
+    )
+    return html.Div([*own, download, remap], className="selection-tools", key=address)
+
+
+def group_tools(analysis: Analysis, group: int) -> list[Any]:
+    split = html.Button(
+        "Split", className="button small split", title="Cut it in two", **edit(analysis, "split", group)
+    )
+    others = [html.Option(name, value=str(at)) for at, name in enumerate(analysis.group_names) if at != group]
+    merge = html.Select(
+        [html.Option("Merge with…", value=""), *others],
+        className="button small merge",
+        **edit(analysis, "merged", group, label="Merge with another"),
+    )
+    return [split, merge] if others else [split]
+
+
+def _naming(analysis: Analysis, neurons: list[int]) -> html.Form:
+    name = dcc.Input("", placeholder="Name these rows", maxLength=LONGEST_NAME, autoComplete="off")
+    make = html.Button(f"Make a {analysis.groups.noun}", className="button small make-group")
+    return html.Form([html.Label(name, title="A name"), make], **edit(analysis, "with_group", neurons))
+
+
+def register(app: Dash) -> None:
+    @app.server.get("/selection/<run_id>")
+    def download_selection(run_id: str) -> flask.Response:
+        analysis, asked = current_workspace().run(run_id).analysis(), flask.request.args
+        if "group" in asked:
+            require_cut(analysis, asked.get("cut"))
+        try:
+            chosen = np.unpackbits(np.frombuffer(bytes.fromhex(asked.get("neurons", "")), np.uint8))
+        except ValueError:
+            raise InputError("This link is incomplete. Select the rows again.") from None
+        selection = {"neurons": np.flatnonzero(chosen).tolist(), "group": asked.get("group", type=int)}
+        return attachment(chosen_rows(analysis, _rows(analysis, selection)), _file_name(analysis, selection))
+
+    @app.callback(
+        Output(ids.FOLLOWED, "data", allow_duplicate=True),
+        Output(DRAFT, "data", allow_duplicate=True),
+        Input("train-on-selection", "data"),
+        State(ids.RUN, "data"),
+        State(ids.SELECTION, "data"),
+        prevent_initial_call=True,
+    )
+    def train_on_selection(_: Any, shown: Stored, selection: Stored) -> tuple[str, Draft]:
+        """The rows become a file of one's own, the same as their download, which its script can read."""
+        analysis, workspace = shown_analysis(shown), current_workspace()
+        with tempfile.TemporaryFile(dir=config.home()) as file:
+            file.writelines(chosen_rows(analysis, _rows(analysis, selection)))
+            limits.check_bytes(size := file.tell())
+            file.seek(0)
+            upload = workspace.add_upload(_file_name(analysis, selection), file, size)
+        draft, looked_at = _prepared_alike(analysis, uploaded(upload.id))
+        if (source := ready(draft, looked_at)) is None:
+            workspace.delete_upload(upload.id)
+            raise InputError(f"These rows can't be mapped. {looked_at.error}")
+        anew: dict[str, Any] = dict.fromkeys(["shape", "frame", "n_groups", "segments"])
+        settings = replace(analysis.settings, choices=looked_at.choices, **anew)
+        run = workspace.new_run(upload.name, source, settings.to_dict())
+        run.start(train)
+        return run.id, draft
+
+
+def _rows(analysis: Analysis, selection: Stored) -> np.ndarray:
+    if not len(rows := selected_rows(analysis, selection)):
+        raise InputError("The selection holds no rows.")
+    return rows
+
+
+def _file_name(analysis: Analysis, selection: Stored) -> str:
+    group = selected_group(analysis, selection)
+    name = "selection" if group is None else analysis.group_names[group]
+    return download_name(analysis.data.source.name, download_name(name, "rows.csv"))
+
+
+def _prepared_alike(analysis: Analysis, draft: Draft) -> tuple[Draft, Preview]:
+    """With the same choices, and the same roles even where fewer rows suggest others."""
+    roles, gone = analysis.preparation.roles, set(earlier_results(analysis.table.columns))
+    options = {name: value for name, value in analysis.model.read_options.items() if name != "transpose"}
+    choices = analysis.settings.to_dict()["choices"] | {"label": analysis.preparation.label or ""}
+    draft = draft | {"options": options, "choices": choices}
+    guessed = preview(draft).roles
+    differing = {
+        name: role for name, role in roles.items() if guessed.get(name, role) != role and name not in gone
+    }
+    draft = draft | {"choices": choices | {"roles": choices["roles"] | differing}}
+    return draft, preview(draft)
