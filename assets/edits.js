@@ -65,9 +65,11 @@
   });
 
   const edits = {
+    // Returns whether there is no run to edit.
     follow(run) {
       if (run && copies.has(run.id)) copies.delete(run.id); // opened anew, so an edit starts another copy
       shown = run;
+      return !run;
     },
   };
   window.dash_clientside = { ...window.dash_clientside, edits };

@@ -23,7 +23,9 @@ def test_the_report_is_whole_and_keeps_names_as_text():
     analysis = replace(analysis, data=replace(analysis.data, source=Source(HOSTILE)))
     page = BeautifulSoup(report(analysis), "lxml")
     assert page.h1.text == HOSTILE
-    assert all(words in page.text for words in (analysis.headline, f"1. {HOSTILE}", f"{LINK} is", "120 rows"))
+    assert all(
+        words in page.text for words in (*analysis.headline_parts, f"1. {HOSTILE}", f"{LINK} is", "120 rows")
+    )
     assert not page.select("a, img, [src]")
     assert len(page.select("script")) == 2
     figures = [json.loads(plot["data-figure"]) for plot in page.select(".plot")]

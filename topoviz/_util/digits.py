@@ -33,7 +33,7 @@ class Digits:
             needed = 2 + math.ceil(math.log10(max(size / self.spread, 1)))
             return f"{value:z.{min(max(needed, 4), 15)}g}"
         needed = 1 - math.floor(math.log10(max(min(self.spread, 1e15), size * 1e-13)))
-        significant = 4 if size >= self.spread or math.isinf(self.spread) else 3
+        significant = 4 if size >= 1 else 3
         usual = max(significant - 1 - math.floor(math.log10(size)), 0)
         if needed > usual:
             return f"{value:z{mark}.{needed}f}"

@@ -47,7 +47,9 @@ def undo_button() -> html.Span:
 
 
 def register(app: Dash) -> None:
-    app.clientside_callback(ClientsideFunction("edits", "follow"), Input(ids.RUN, "data"))
+    app.clientside_callback(
+        ClientsideFunction("edits", "follow"), Output("undo-holder", "hidden"), Input(ids.RUN, "data")
+    )
 
     @app.callback(Output("undo-holder", "children"), Input(ids.RUN, "data"))
     def offer_undo(shown: Stored) -> html.Button | None:
