@@ -1,6 +1,6 @@
 // Saves any figure as SVG or PNG, on white and named after its panel.
 document.addEventListener("click", (event) => {
-  const button = event.target.closest(".graph-save button");
+  const button = event.target.closest(".graph-save button[value]");
   const plot = button?.closest(".graph").querySelector(".js-plotly-plot");
   if (!plot) return;
   const title = plot.closest(".panel")?.querySelector("h2")?.textContent ?? "figure";

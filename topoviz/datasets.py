@@ -34,7 +34,7 @@ def _mfeat() -> pd.DataFrame:
     return pd.read_parquet(paths.DATASETS / "mfeat.parquet").copy()
 
 
-def _mixture(name: str) -> Dataset:
+def encoded_mixture(name: str) -> Dataset:
     modes, dimensions = (int(part[:-1]) for part in name.split("-"))
     gaussians = "1 Gaussian" if modes == 1 else f"{modes} Gaussians"
 
@@ -93,7 +93,7 @@ DATASETS: dict[str, Dataset] = {
         lambda: _mfeat().copy(deep=False),
         Choices(label="digit", without=("skew",)),  # standardised and no more, as in the paper
     ),
-    **{name: _mixture(name) for name in synthetic.MIXTURES},
+    **{name: encoded_mixture(name) for name in synthetic.MIXTURES},
     "curve": Dataset(
         "Noisy curve",
         "Rows scattered along one winding line. Try a chain of neurons.",

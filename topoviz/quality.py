@@ -20,6 +20,7 @@ from topoviz.geometry.lattice import Lattice
 _MOST_ROWS = 100_000
 _MOST_RANKED = 1000  # rows or neurons, for the measures that rank all pairs
 _CELLS = 4_000_000  # values in a temporary array
+WELL_ORDERED = 0.1  # the most topographic error of a map that is called so
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def assess(X: np.ndarray, weights: np.ndarray, lattice: Lattice, alive: np.ndarr
     pairs, distances = _two_nearest(X, weights, alive)
     pairs, counts = _distinct(pairs, lattice)
     edges = lattice.star_edges
-    apart = ~np.isin(pairs @ [lattice.size, 1], edges @ [lattice.size, 1])
+    apart = ~lattice.are_neighbours(*pairs.T)
     lengths = _lengths(weights, edges)
     # No path is shorter than a straight edge, so only the pairs without one need a search.
     paths = np.empty(len(pairs))

@@ -128,3 +128,16 @@ def test_a_pruned_hexagonal_map_has_holes_and_isolines_that_follow_the_selection
     page.click_neuron("dens-matrix", holes.index(False))
     wait_for_selection(page, holes.index(False))
     page.until(lambda: page.traces("data-space")[0]["z"] != whole)
+
+
+def test_an_enlarged_view_fills_the_window_and_stays_linked(example):
+    page, height = example, "return document.querySelector('#dl-matrix image').getBoundingClientRect().height"
+    page.point_at("dl-matrix", 0).perform()
+    page.find_element(".dl-matrix .enlarge").click()
+    page.until(lambda: page.js(height) > 700)
+    page.click_neuron("dl-matrix", 47)
+    wait_for_selection(page, 47)
+    assert page.js("return !!document.elementFromPoint(1300, 20).closest('.inspector')")
+    press(page, Keys.ESCAPE)
+    page.until(lambda: page.js(height) < 300)
+    wait_for_selection(page, 47)

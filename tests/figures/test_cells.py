@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
 
 from topoviz.figures import matrices, net
-from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.cells import borders, cell_corners, cells, heatmap
+from topoviz.figures.discs import Discs, spread
 from topoviz.figures.figure import compact, text
-from topoviz.figures.palette import SCALES, shades
+from topoviz.figures.palette import SCALES, group_colour, shades
 from topoviz.geometry.lattice import Lattice
 
 lattices = st.builds(
@@ -106,18 +108,52 @@ def test_every_step_of_every_climb_is_drawn_once(targets):
     assert steps_of(matrices.climb_strands(uphill)) == [(a, b) for a, b in enumerate(uphill) if a != b]
 
 
-def test_raw_peaks_modes_and_tentative_modes_are_told_apart():
-    uphill, groups = np.array([0, 0, 2, 2, 4]), np.array([0, 0, 0, 0, 1])
-    drawn = matrices.climbing(
-        Lattice((1, 5)),
-        uphill,
-        np.array([0, 2, 4]),
-        np.array([0, 4]),
-        groups,
-        tentative=np.array([False, True]),
-    )
+def territories(labels, counts, markers, tentative=(), no_hill=()):
+    marked = (np.isin(np.arange(len(markers)), groups) for groups in (tentative, no_hill))
+    names = list("ABC")[: len(markers)]
+    return matrices.Territories(np.array(labels), np.array(counts), names, Discs(np.array(markers), *marked))
+
+
+def test_raw_peaks_modes_tentative_modes_and_groups_with_no_hill_are_told_apart():
+    labels = [0, 0, 0, 2, 1]
+    groups = territories(labels, np.eye(3, dtype=int)[labels], [0, 4, 3], tentative=[1], no_hill=[2])
+    drawn = matrices.climbing(Lattice((1, 5)), np.array([0, 0, 2, 2, 4]), np.array([0, 2, 4]), groups)
     named = {trace["name"]: trace["x"] for trace in drawn["data"] if "name" in trace}
-    assert named == {"raw peak": [2], "mode": [0], "tentative": [4]}
+    assert named == {"raw peak": [2], "mode": [0], "tentative": [4], "no hill": [3]}
+    key = drawn["layout"]["annotations"][0]["text"]
+    assert "no hill" in key
+    assert "mixed" not in key
+
+
+def test_a_mixed_cell_gives_each_group_its_share_of_the_area():
+    groups = territories([0, 1, 2], [[5, 3, 2], [0, 4, 0], [0, 0, 1]], [0, 1, 2])
+    assert groups.strays() == [(0, 0.5, group_colour(1)), (0, pytest.approx(0.2), group_colour(2))]
+    drawn = matrices.group_map(Lattice((1, 3)), groups)
+    assert "A: 5 rows<br>B: 3 rows<br>C: 2 rows" in drawn["data"][0]["hovertext"][0]
+    assert "mixed" in drawn["layout"]["annotations"][0]["text"]
+    assert (
+        group_colour(2) in base64.b64decode(drawn["layout"]["images"][0]["source"].partition(",")[2]).decode()
+    )
+
+
+@given(lattices)
+def test_a_border_runs_from_corner_to_corner_of_the_cells_that_it_parts(lattice):
+    path = ElementTree.fromstring(borders(lattice, np.arange(lattice.size) == 0, "red"))
+    sides = np.array(re.findall(r"-?[\d.]+", path.get("d")), float).reshape(-1, 2, 2).cumsum(axis=1)
+    assert len(sides) == (lattice.edges[:, 0] == 0).sum()
+    assert cdist(sides.reshape(-1, 2), cell_corners(lattice)).min(axis=1).max() < 0.02
+
+
+@given(st.lists(st.tuples(st.floats(-20, 170), st.floats(-20, 170)), min_size=2, max_size=20))
+def test_discs_neither_overlap_nor_leave_the_figure(points):
+    placed = spread(np.array(points), np.full(len(points), 9.0), (150, 150))
+    assert pdist(placed).min() >= 18 - 1e-6
+    assert (np.abs(placed - 75) <= 75 + 1e-6).all()
+
+
+def test_discs_with_room_stay_on_their_neurons():
+    points = np.array([[0.0, 0.0], [33.3, 7.1], [150.0, 150.0]])
+    np.testing.assert_array_equal(spread(points, np.full(3, 9.0), (150, 150)), points)
 
 
 @given(st.text(alphabet='<>&%{}$"ab/;#lt ', max_size=30))

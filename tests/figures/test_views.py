@@ -22,6 +22,7 @@ def two_groups(n_rows=120, n_columns=3):
 
 def every_figure(analysis):
     main = (views.curve, views.density, views.climbing, views.dataloads, views.sammon_net, views.data_space)
+    main += (views.group_map,)
     more = (more_maps.u_matrix, more_maps.mid_matrix, more_maps.distance_to_origin, more_maps.magnification)
     labels, names = more_maps.Labels(analysis, analysis.labels), analysis.group_names
     figures = [
@@ -102,7 +103,9 @@ def test_the_curve_has_a_line_a_run_the_reference_and_the_stop():
     lines = {trace["name"]: trace for trace in drawn["data"]}
     for number, monitored in enumerate(history.monitoring_runs, 1):
         assert np.allclose(lines[f"run {number}"]["y"], monitored.dataload_sd, atol=1e-3)
-    assert lines["stop"]["x"] == history.runs[-1].ranges[-1:]
+    assert lines["stop"]["x"] == [history.runs[-1].ranges[analysis.map.stop_frame_]]
+    (window,) = [shape for shape in drawn["layout"]["shapes"] if shape.get("name") == "window"]
+    assert window["x0"] >= lines["stop"]["x"][0] >= window["x1"]
     assert drawn["layout"]["shapes"][0]["y0"] == history.reference_sd
 
 
@@ -119,3 +122,19 @@ def test_false_peaks_are_counted_only_where_the_truth_is_known():
     names = [trace.get("name") for trace in more_maps.true_and_false_peaks(overfitted)["data"]]
     assert names[1:] == ["2 of 2 true", f"{len(overfitted.finder.peaks_) - 2} false"]
     assert more_maps.true_and_false_peaks(run(two_groups())) is None
+
+
+def test_only_hill_climbing_draws_the_climbs():
+    analysis = run(two_groups())
+    for view, lines in ((views.climbing, 1), (views.group_map, 0), (views.density, 0)):
+        assert sum(trace["mode"] == "lines" for trace in view(analysis)["data"]) == lines
+
+
+def test_a_slice_of_a_wide_table_outlines_the_neurons_own_group():
+    analysis = run(two_groups(200, 300))
+    space, mode = views.seen_in(analysis), analysis.finder.modes_[0]
+    isolines = space.figure(through=int(mode))["data"][0]
+    inside = np.array(isolines["z"]) >= isolines["contours"]["start"]
+    heights = np.array(isolines["y"])[inside.any(axis=1)]
+    own = space.rows[analysis.rows.group[space.drawn] == 0]
+    assert np.ptp(heights) > np.subtract(*np.quantile(own[:, 1], [0.75, 0.25]))

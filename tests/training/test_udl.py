@@ -51,6 +51,31 @@ def test_a_curve_that_never_falls_says_so():
     assert "never grew more even" in monitor(lambda points, _: 5 + points)[0].reason
 
 
+def test_the_window_runs_from_the_knee_to_where_the_curve_is_flat():
+    plan, _ = monitor(lambda points, _: 5 + 25 * np.exp(-8 * points))
+    assert plan.window[0] == plan.stop
+    assert plan.points[plan.window[-1]] == pytest.approx(np.log(100) / 8, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("sd", "words"),
+    [
+        ([30, 5, 5, 5], "levelled off"),
+        ([10, 10, 9.8, 9.8], "no clear fall"),
+        ([5, 10, 12, 14], "no clear fall"),
+        ([2, 12, 9, 9], "no clear fall"),  # comes down from a bump, but never to where it began
+        ([30, 10, 10, 25], "less even again"),
+    ],
+)
+def test_the_reason_of_a_map_without_a_range_is_true_of_its_curve(sd, words):
+    def train(points):
+        return Run("monitoring", None, list(np.interp(points, [0, 0.3, 0.6, 1], sd)))
+
+    plan = udl.monitor(train, Schedule(50, unfolding=0.2))
+    assert words in plan.reason
+    assert bool(plan.window) == (words != "no clear fall")
+
+
 def test_the_reference_is_the_sd_of_equally_likely_counts():
     counts = np.random.default_rng(0).multinomial(2000, np.full(196, 1 / 196), size=400)
     assert equiprobable_sd(2000, 196) == pytest.approx(counts.std(), rel=0.01)

@@ -3,11 +3,12 @@
 from topoviz._util.wording import count
 from topoviz.density.finder import ModeFinder
 from topoviz.maps.base import TopographicMap
+from topoviz.quality import WELL_ORDERED
 from topoviz.valleys.verdict import too_few_rows
 
 # By the topographic error: the share of rows whose two nearest neurons aren't neighbours.
 _ORDER = (
-    (0.1, "well ordered"),
+    (WELL_ORDERED, "well ordered"),
     (0.25, "fairly well ordered"),
     (1.0, "tangled, so read its layout with care"),
 )

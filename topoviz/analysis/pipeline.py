@@ -87,13 +87,12 @@ def analyse(
     prepared = preparation.transform(table)
     if on_prepared:
         on_prepared(preparation, prepared.matrix)
-    fitted = settings.build_map().fit(prepared.matrix, observer=observer)
+    finder = settings.build_finder().fit(prepared.matrix, observer=observer)
     if settings.frame is not None:
-        taken = next(fitted.timeline(prepared.matrix, {settings.frame}), None)
+        taken = next(finder.map_.timeline(prepared.matrix, {settings.frame}), None)
         if taken is None:
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
-        fitted = taken
-    finder = settings.build_finder().fit_map(fitted, prepared.matrix)
+        finder = finder.on_map(taken, prepared.matrix)
     notices = gathered(notices, preparation.notices, prepared.notices)
     model = Model(settings, preparation, finder, _lasting(source.options, preparation))
     analysis = Analysis.of(Data(table, written, prepared, source, notices, index), model)

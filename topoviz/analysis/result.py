@@ -192,7 +192,7 @@ class Analysis(GroupedRows):
     def with_map(self, fitted: TopographicMap) -> Analysis:
         """The result of taking another frame of this run's timeline. Of the edits, only segments are kept."""
         settings = replace(self.settings, frame=int(fitted.stop_frame_), n_groups=None)
-        finder = settings.build_finder().fit_map(fitted, self.matrix)
+        finder = self.finder.regroup(None).on_map(fitted, self.matrix)
         model = Model(settings, self.preparation, finder, self.model.read_options)
         taken = Analysis.of(self.data, model, self.sammon)
         shared, model = contingency_matrix(self.rows.group, taken.rows.group), taken.model

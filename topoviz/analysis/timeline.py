@@ -157,7 +157,7 @@ def _stops(fitted: TopographicMap, epochs: list[int], measures: dict[str, np.nda
     """Each rule, applied to these frames. The one that ran has its real stop."""
     points, schedule = fitted.plan_.points[epochs], fitted.schedule_
     ordered = int(np.searchsorted(points, schedule.unfolding))
-    top, level = udl.knee_level(measures["dataload_sd"][ordered:])
+    top, level = udl.knee_level(measures["dataload_sd"][ordered:], fitted.knee_share)
     stops = {"udl": math.ceil(udl.crossing(measures["dataload_sd"], level, ordered + top))}
     stops |= {name: rules.best_epoch(measures[name].tolist(), points, schedule) for name in rules.RULES}
     if fitted.stop in stops:

@@ -13,11 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.parallel import single_threaded_blas
-from topoviz._compute.sampling import sample_by_value
+from topoviz._compute.sampling import sample_by_value, sample_rows
+from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
 from topoviz.density import peaks
+from topoviz.density.resolving import resolving_stop, shape_for
 from topoviz.errors import InputError
-from topoviz.geometry.mixture import KernelMixture
+from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture
+from topoviz.limits import MAX_NEURONS
 from topoviz.maps.base import TopographicMap
 from topoviz.maps.registry import METHODS
 from topoviz.training.trainer import Observer
@@ -110,38 +113,49 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
-        """Train a map on X, in which NaN marks a gap, and find the groups. The map calls `observer`."""
+        """Find the groups in X, in which NaN marks a gap, and train a map that shows them.
+
+        The main groups set the map's size, unless it has a `shape`, and its stop within UDL's window.
+        The map calls `observer`.
+        """
         _check_count(self.n_groups)
         if not isinstance(self.map, TopographicMap | None):
             raise InputError(f"map must be a map such as KMER(), or None, not {self.map!r}.")
         untrained = METHODS[DEFAULT_METHOD].estimator() if self.map is None else clone(self.map)
         if untrained.random_state is None:
             untrained.set_params(random_state=self.random_state)
-        return self.fit_map(untrained.fit(X, observer=observer), X)
+        rows, order, space = untrained.admit(X)
+        grouping = self._find_groups(rows, space)
+        assert self._row_leaves is not None
+        labels = grouping.leaf_groups(grouping.n_main)[self._row_leaves]
+        if untrained.shape is None:
+            untrained.set_params(shape=shape_for(len(rows), len(space.columns), grouping.n_main))
+        judged = sample_rows(order, MIXTURE_ROWS)
+        choose = resolving_stop(space.encode(rows[judged]), labels[judged], self.kernel, self.climb)
+        return self._on(untrained.fit(X, observer=observer, choose=choose), grouping, X)
 
     def fit_map(self, fitted_map: TopographicMap, X: Any) -> Self:
-        """Find the groups in X, given a map already trained on it."""
+        """Find the groups in X, given a map already trained on it. The map stays as it is."""
         _check_count(self.n_groups)
         check_is_fitted(fitted_map, "weights_")
-        self._set_density(fitted_map, fitted_map.mixture(X, self.kernel))
-        X, space = checked_rows(self, X), fitted_map.space_
-        with single_threaded_blas():
-            grouping, self._row_leaves = group_rows(
-                Sample(X, space), space.encode(X), int(fitted_map.alive_.sum())
-            )
-        return self._on_neurons(grouping, X)
+        return self._on(fitted_map, self._find_groups(checked_rows(fitted_map, X), fitted_map.space_), X)
 
     def on_map(self, frame: TopographicMap, X: Any) -> Self:
         """A copy with the same groups on another frame of the map's timeline. X is the training rows."""
-        X, found = self._checked(X), copy.copy(self)
-        found._set_density(frame, frame.mixture(X, self.kernel))
-        grouping = self.grouping_.folded(int(frame.alive_.sum()))
-        if self._row_leaves is None or len(grouping.leaf_rows) < self.max_groups_:
-            found._row_leaves = grouping.leaves(frame.space_.encode(X))
-        return found._on_neurons(grouping, X)
+        check_is_fitted(self, "grouping_")
+        return copy.copy(self)._on(frame, self.grouping_, X)
 
-    def _on_neurons(self, grouping: Grouping, X: np.ndarray) -> Self:
-        fitted = self.map_
+    def _find_groups(self, X: np.ndarray, space: Space) -> Grouping:
+        with single_threaded_blas():
+            grouping, self._row_leaves = group_rows(Sample(X, space), space.encode(X), MAX_NEURONS)
+        return grouping
+
+    def _on(self, fitted: TopographicMap, found: Grouping, X: Any) -> Self:
+        """Take this map, and lay the groups on it."""
+        self._set_density(fitted, fitted.mixture(X, self.kernel))
+        X, grouping = checked_rows(self, X), found.folded(int(fitted.alive_.sum()))
+        if self._row_leaves is None or len(grouping.leaf_rows) < len(found.leaf_rows):
+            self._row_leaves = grouping.leaves(fitted.space_.encode(X))
         rows = fitted.space_.encode(sample_by_value(X, _VOTING_ROWS))
         self.grouping_ = on_neurons(grouping, rows, fitted.state_.weights, fitted.alive_)
         return self._cut()

@@ -21,7 +21,8 @@ _ANGLES = np.radians(np.arange(30, 390, 60))
 _HEXAGON = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3)
 FILLED = 0.95  # of a cell's width; the rest is the margin between cells
 _EMPTY = 'fill="none" stroke="#8a93a3" stroke-opacity=".45" stroke-width=".04"'
-_KEY_HEIGHT = 30  # pixels kept below every lattice, so that views with and without a key line up
+_RIM = 9  # pixels around every lattice, so that a disc on its rim is whole
+_KEY_HEIGHT = 36  # pixels kept below every lattice, so that views with and without a key line up
 
 
 def cell_corners(lattice: Lattice) -> np.ndarray:
@@ -58,17 +59,19 @@ def cells(
     *,
     alive: np.ndarray | None = None,
     marks: Iterable[Trace] = (),
+    drawing: str = "",
 ) -> Figure:
     """Each neuron in its colour. None is an empty outline; a neuron that isn't `alive` is a hole.
 
     `tips` are tooltips, already escaped. `marks` are drawn on top, at `lattice.positions`.
+    `drawing` is SVG from `cores` and `borders`, laid over the cells.
     """
     corners = cell_corners(lattice)
     low = lattice.positions.min(axis=0) + corners.min(axis=0)
     high = lattice.positions.max(axis=0) + corners.max(axis=0)
     positions = lattice.positions if alive is None else np.where(alive[:, None], lattice.positions, np.nan)
     image = {
-        "source": _picture(positions, corners * FILLED, colours, low, high - low),
+        "source": _picture(positions, corners * FILLED, colours, low, high - low, drawing),
         **{"xref": "x", "x": low[0], "sizex": high[0] - low[0]},
         **{"yref": "y", "y": low[1], "sizey": high[1] - low[1]},
         **{"sizing": "stretch", "layer": "below"},
@@ -79,7 +82,7 @@ def cells(
         images=[image],
         xaxis=axis | {"range": [low[0], high[0]]},
         yaxis=axis | {"range": [high[1], low[1]], "scaleanchor": "x"},
-        margin={"l": 2, "r": 2, "t": 2, "b": _KEY_HEIGHT, "autoexpand": False},
+        margin=dict.fromkeys("lrt", _RIM) | {"b": _KEY_HEIGHT, "autoexpand": False},
         dragmode=False,
         hoverdistance=60,
         legend={"x": 0.5, "xanchor": "center", "y": 0, "yanchor": "top", "itemclick": False},
@@ -98,6 +101,7 @@ def heatmap(
     tips: Sequence[str] | None = None,
     alive: np.ndarray | None = None,
     marks: Iterable[Trace] = (),
+    drawing: str = "",
 ) -> Figure:
     """One value a neuron on one of `palette.SCALES`, with a key. NaN is an empty cell.
 
@@ -111,13 +115,41 @@ def heatmap(
     if tips is None:
         tips = [f"{name}: {digits(value)}" for value in values]
     marks = [*marks, _key(scale, ends or (digits(low), digits(high)))]
-    return cells(lattice, shades(shares, scale), tips, alive=alive, marks=marks)
+    return cells(lattice, shades(shares, scale), tips, alive=alive, marks=marks, drawing=drawing)
+
+
+def cores(lattice: Lattice, parts: Iterable[tuple[int, float, str]]) -> str:
+    """For each (neuron, share, colour), a smaller cell within the neuron's, with that share of its area."""
+    corners, drawn = cell_corners(lattice) * FILLED, ""
+    for neuron, share, colour in parts:
+        core = corners * np.sqrt(share)
+        x, y = lattice.positions[neuron] + core[0]
+        drawn += f'<path fill="{colour}" d="M{x:.2f} {y:.2f}{_sides(core)}"/>'
+    return drawn
+
+
+def borders(lattice: Lattice, regions: np.ndarray, colour: str) -> str:
+    """Lines along the sides between cells of different regions. Region -1 has none."""
+    pairs = regions[lattice.edges]
+    one, other = lattice.positions[lattice.edges[(pairs[:, 0] != pairs[:, 1]) & (pairs >= 0).all(axis=1)].T]
+    corners = cell_corners(lattice)
+    along = (other - one)[:, ::-1] * [1, -1] * np.linalg.norm(corners[1] - corners[0])
+    sides = np.hstack([(one + other - along) / 2, along]).round(2).tolist()
+    path = "".join(f"M{x:g} {y:g}l{dx:g} {dy:g}" for x, y, dx, dy in sides)
+    width = min(0.006 * max(lattice.shape), 0.25) + 0.02
+    return (
+        f'<path fill="none" stroke="{colour}" stroke-width="{width:.2f}" stroke-linecap="round" d="{path}"/>'
+    )
+
+
+def _sides(corners: np.ndarray) -> str:
+    return "l" + " ".join(f"{dx:.3g} {dy:.3g}" for dx, dy in np.diff(corners, axis=0).round(3)) + "z"
 
 
 def _key(scale: str, ends: tuple[str, str]) -> Trace:
     bar = {
         **{"orientation": "h", "thickness": 6, "len": 0.55, "outlinewidth": 0, "outlinecolor": CLEAR},
-        **{"y": 0, "yanchor": "top", "ypad": 5, "xpad": 0},
+        **{"y": 0, "yanchor": "top", "ypad": 9, "xpad": 0},
         **{"tickvals": [0, 1], "ticktext": list(ends), "tickangle": 0, "tickfont": {"size": 11}},
     }
     stops = [[i / (len(SCALES[scale]) - 1), colour] for i, colour in enumerate(SCALES[scale])]
@@ -138,10 +170,10 @@ def _picture(
     colours: Sequence[str | None],
     low: np.ndarray,
     size: np.ndarray,
+    drawing: str,
 ) -> str:
     """An SVG data URI with one path for each colour."""
-    sides = "l" + " ".join(f"{dx:.3g} {dy:.3g}" for dx, dy in np.diff(corners, axis=0).round(3)) + "z"
-    outlines = defaultdict(list)
+    sides, outlines = _sides(corners), defaultdict(list)
     for (x, y), colour in zip((positions + corners[0] - low).round(3).tolist(), colours, strict=True):
         if not np.isnan(x):
             outlines[colour].append(f"M{x:g} {y:g}{sides}")
@@ -149,5 +181,7 @@ def _picture(
     for colour, parts in outlines.items():
         paint = _EMPTY if colour is None else f'fill="{colour}"'
         paths += f'<path {paint} d="{"".join(parts)}"/>'
+    if drawing:
+        paths += f'<g transform="translate({-low[0]:g} {-low[1]:g})">{drawing}</g>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]:g} {size[1]:g}">{paths}</svg>'
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

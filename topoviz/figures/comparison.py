@@ -10,8 +10,7 @@ from topoviz._compute.rand_index import adjusted_rand_index
 from topoviz.analysis import Analysis
 from topoviz.analysis.compare import ComparedMap
 from topoviz.figures import more_maps, views
-from topoviz.figures.figure import Figure, Trace, number
-from topoviz.figures.matrices import marks_at
+from topoviz.figures.figure import Figure, Trace, marks_at, number
 from topoviz.figures.palette import INK, PAPER
 from topoviz.training.rules import RULES
 

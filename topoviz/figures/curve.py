@@ -25,10 +25,22 @@ def dataload_curve(history: History, taken: float | None = None) -> Figure:
     side = "top" if level > 0.11 * top else "bottom"  # under its line if there is room
     notes = [_note("even loads, by chance", MUTED, xref="paper", x=0, y=level, yanchor=side)]
 
+    if history.window and history.window[0] != history.window[1]:
+        knee, flat = history.window
+        band = {"type": "rect", "yref": "paper", "x0": knee, "x1": flat, "y0": 0, "y1": 1, "layer": "below"}
+        shapes.append(
+            band | {"name": "window", "fillcolor": translucent(WARNING, 0.09), "line": {"width": 0}}
+        )
+        place = {"x": math.log10(knee) if ranges else knee, "yref": "paper", "y": 1, "yanchor": "top"}
+        notes.append(_note("window", WARNING, **place))
+
     stopped = next((run for run in reversed(history.runs) if run.stop is not None), None)
+    # While the final run is in the window, the monitoring runs' knee is no longer the stop.
+    if history.window and history.runs[-1].phase == "final" and history.runs[-1].stop is None:
+        stopped = None
     if stopped and stopped.stop is not None and stopped.stop < len(stopped.dataload_sd):
         x, y = _along(stopped)[stopped.stop], stopped.dataload_sd[stopped.stop]
-        words = "stop" if stopped.phase == "final" else "stop so far"
+        words = "stop" if stopped.phase == "final" else "knee so far"
         point = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "showlegend": False, "name": words}
         traces.append(point | {"marker": {"color": WARNING, "size": 10}, "cliponaxis": False})
         shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=1))

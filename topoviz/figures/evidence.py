@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topoviz.figures.figure import Figure, compact, figure, text
-from topoviz.figures.matrices import marks_at
+from topoviz.figures.figure import Figure, compact, figure, marks_at, text
 from topoviz.figures.palette import INK, WARNING, group_colour
 from topoviz.valleys.grouping import Branch
 from topoviz.valleys.valley import Valley

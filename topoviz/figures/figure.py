@@ -62,6 +62,12 @@ def compact(values: np.ndarray) -> list[Any]:
     return np.where(finite, rounded.astype(object), np.array(None)).tolist()
 
 
+def marks_at(positions: np.ndarray, **style: object) -> Trace:
+    """Points that decorate a figure and take no part in hovering."""
+    points = {"x": compact(positions[:, 0]), "y": compact(positions[:, 1])}
+    return {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False} | points | style
+
+
 def figure(traces: Iterable[Trace], **layout: Any) -> Figure:
     """A figure in the house style. `layout` is merged over the defaults, nested dicts included."""
     further_axes = {key: _AXIS for key in layout if key.startswith(("xaxis", "yaxis"))}

@@ -6,8 +6,7 @@ import numpy as np
 
 from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import is_category, level_counts
-from topoviz.figures.figure import Trace, text
-from topoviz.figures.matrices import marks_at
+from topoviz.figures.figure import Trace, marks_at, text
 from topoviz.figures.palette import FAINT, MUTED, translucent
 
 # Okabe and Ito's, darkened to stand out from the cells' pale tints.

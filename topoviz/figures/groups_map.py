@@ -6,9 +6,8 @@ from topoviz._util.digits import Digits
 from topoviz.analysis import Analysis, Model, Placements
 from topoviz.analysis.summaries import is_category, level_counts, neuron_means
 from topoviz.figures.cells import cells, heatmap
-from topoviz.figures.figure import Figure, text
+from topoviz.figures.figure import Figure, marks_at, text
 from topoviz.figures.groups_outline import outlines
-from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, translucent
 
 # From the far end of the palette, so that a level isn't taken for the group of the same colour.

@@ -3,8 +3,7 @@
 import numpy as np
 
 from topoviz.analysis import Analysis
-from topoviz.figures.figure import Trace
-from topoviz.figures.matrices import marks_at
+from topoviz.figures.figure import Trace, marks_at
 from topoviz.figures.palette import group_colour
 from topoviz.geometry.lattice import Lattice
 

@@ -8,9 +8,8 @@ from topoviz._util.wording import count, quoted
 from topoviz.analysis import Analysis
 from topoviz.figures import glyphs
 from topoviz.figures.cells import cells
-from topoviz.figures.figure import Figure, Trace, text
+from topoviz.figures.figure import Figure, Trace, marks_at, text
 from topoviz.figures.groups_outline import border_line
-from topoviz.figures.matrices import marks_at
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 
 CONTENTS = {"names": "Names", "bars": "Bars", "stars": "Stars", "pies": "Pies"}

@@ -1,27 +1,45 @@
 """The paper's three main matrices: density (DENS), hill climbing (HC) and dataloads (DL)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import rankdata
 
-from topoviz._util.wording import numbered_group
+from topoviz._util.wording import count
 from topoviz.density.peaks import summits
-from topoviz.figures.cells import cells, heatmap
-from topoviz.figures.figure import Figure, Trace, compact, number, text
+from topoviz.figures.cells import borders, cells, cores, heatmap
+from topoviz.figures.discs import Discs
+from topoviz.figures.figure import Figure, Trace, marks_at, number, text
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 from topoviz.geometry.lattice import Lattice
 
 _MOST_LINEAR_SPREAD = np.log(4)  # from the median to the top; beyond it the lesser hills look blank
-_KEY = {"raw peak": "○ raw peak", "mode": "● mode", "tentative": "◆ tentative"}
+_KEY = {
+    "mode": "● mode",
+    "tentative": "◆ tentative",
+    "no hill": "① no hill",
+    "raw peak": "○ raw peak",
+    "mixed": "▣ mixed cell",
+}
+_LEAST_SIDE, _LEAST_STRIP = 150, 280  # pixels between a lattice's outer neurons, in the narrowest panel
+_MOST_MIXED = 4  # groups named or drawn in one cell
+_LEAST_SEEN = 0.01  # of a cell's area
 _MOST_CLIMB_LINES = 1000
 
 
 def density(
-    lattice: Lattice, log_density: np.ndarray, *, grey: bool = False, alive: np.ndarray | None = None
+    lattice: Lattice,
+    log_density: np.ndarray,
+    *,
+    grey: bool = False,
+    alive: np.ndarray | None = None,
+    uphill: np.ndarray | None = None,
+    discs: Discs | None = None,
 ) -> Figure:
-    """DENS: darker is denser."""
+    """DENS: darker is denser. Given the climbs, white lines follow the valleys that part them."""
     shares, ranked = density_shares(log_density, alive)
+    hills = None if uphill is None else np.where(True if alive is None else alive, summits(uphill), -1)
     return heatmap(
         lattice,
         shares,
@@ -31,6 +49,8 @@ def density(
         ends=("sparse", "dense (rank)" if ranked else "dense"),
         tips=[f"Log density {number(value)}" for value in log_density],
         alive=alive,
+        marks=discs_on(lattice, discs) if discs else (),
+        drawing="" if hills is None else borders(lattice, hills, "#ffffff"),
     )
 
 
@@ -63,84 +83,89 @@ def dataloads(
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Territories:
+    """Where the groups lie on a lattice."""
+
+    labels: np.ndarray  # (neurons,): each cell's group, or -1 at a hole
+    counts: np.ndarray  # (neurons, groups): how many rows of each group a neuron wins
+    names: Sequence[str]
+    discs: Discs
+
+    def tips(self) -> list[str]:
+        """A cell's own group, then any others among its rows."""
+        tips, names = [], [text(name) for name in self.names]
+        for own, counts in zip(self.labels.tolist(), self.counts, strict=True):
+            others = [group for group in np.argsort(-counts)[:_MOST_MIXED] if counts[group] and group != own]
+            tips.append(
+                "<br>".join(f"{names[each]}: {count(counts[each], 'row')}" for each in [own, *others])
+            )
+        return tips
+
+    def strays(self) -> list[tuple[int, float, str]]:
+        """For `cores`: the rows of other groups in each cell, as nested shares of it."""
+        shares = self.counts / self.counts.sum(axis=1, keepdims=True).clip(1)
+        shares[np.arange(len(shares)), self.labels] = 0
+        parts = []
+        for neuron in np.flatnonzero(shares.sum(axis=1) >= _LEAST_SEEN).tolist():
+            left = shares[neuron].sum()
+            for group in np.argsort(-shares[neuron])[:_MOST_MIXED].tolist():
+                if left >= _LEAST_SEEN:
+                    parts.append((neuron, left, group_colour(group)))
+                left -= shares[neuron, group]
+        return parts
+
+
+def group_map(
+    lattice: Lattice, groups: Territories, alive: np.ndarray | None = None, marks: Sequence[Trace] = ()
+) -> Figure:
+    """Each cell in its group's colour, paler if it wins no row, around a core for other groups' rows."""
+    tints = [
+        translucent(group_colour(group), 0.55 if load else 0.25)
+        for group, load in zip(groups.labels, groups.counts.sum(axis=1), strict=True)
+    ]
+    strays, marks = groups.strays(), [*marks, *discs_on(lattice, groups.discs)]
+    drawing = cores(lattice, strays) + borders(lattice, groups.labels, MUTED)
+    drawn = cells(lattice, tints, groups.tips(), alive=alive, marks=marks, drawing=drawing)
+    shown = {mark.get("name") for mark in marks if mark["x"]} | ({"mixed"} if strays else set())
+    # Lines of text, where a legend would be cut off.
+    key = [words for name, words in _KEY.items() if name in shown]
+    lines = "<br>".join("   ".join(line) for line in (key[:3], key[3:]) if line)
+    below = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -6}
+    drawn["layout"]["annotations"] = [below | {"text": lines, "showarrow": False, "font": {"size": 10}}]
+    return drawn
+
+
 def climbing(
     lattice: Lattice,
     uphill: np.ndarray,
     peaks: np.ndarray,
-    modes: np.ndarray | None = None,
-    groups: np.ndarray | None = None,
-    *,
-    names: Sequence[str] = (),
-    tentative: np.ndarray | None = None,
+    groups: Territories,
     alive: np.ndarray | None = None,
 ) -> Figure:
-    """HC: each neuron's climb, the raw peaks as rings, and the tested modes as numbered discs.
-
-    `groups` is each neuron's group. Without `modes` and `groups`, every raw peak colours its own basin.
-    """
-    if modes is None or groups is None:
-        place = np.full(lattice.size, -1)
-        place[peaks] = np.arange(len(peaks))
-        groups = place[summits(uphill)]
-        modes, names = np.array([], dtype=int), [f"Climbs to peak {i + 1}" for i in range(len(peaks))]
-    names = names or [numbered_group(group) for group in range(len(modes))]
-    tips = [text(names[group]) if group >= 0 else "" for group in groups]
-    for peak in peaks:
-        tips[peak] += ", raw peak"
-    for mode in modes:
-        tips[mode] += ", mode"
+    """HC: the `group_map` with each neuron's climb, and a ring on each raw peak that has no disc."""
+    fineness = min(1, (200 / lattice.size) ** 0.5)
     marks = [
-        lines_through(lattice.positions, climb_strands(uphill), MUTED, 1, 0.55),
-        peak_rings(lattice.positions[np.setdiff1d(peaks, modes)], "raw peak"),
-        *mode_discs(lattice.positions[modes], tentative),
+        lines_through(lattice.positions, climb_strands(uphill), MUTED, fineness, 0.5),
+        peak_rings(lattice.positions[np.setdiff1d(peaks, groups.discs.neurons)], "raw peak"),
     ]
-    tints = [translucent(group_colour(group), 0.5) for group in groups]
-    drawn = cells(lattice, tints, tips, alive=alive, marks=marks)
-    # One line of text, where a legend would wrap and be cut off.
-    key = "  ".join(_KEY[mark["name"]] for mark in marks if mark.get("name") and mark["x"])
-    below: dict[str, object] = {
-        "xref": "paper",
-        "yref": "paper",
-        "x": 0.5,
-        "y": 0,
-        "yanchor": "top",
-        "yshift": -6,
-    }
-    drawn["layout"]["annotations"] = [below | {"text": key, "showarrow": False, "font": {"size": 10}}]
-    drawn["layout"]["meta"] |= {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.tolist()}
+    drawn = group_map(lattice, groups, alive, marks)
+    meta = {"shape": lattice.shape, "uphill": uphill.tolist(), "groups": groups.labels.tolist()}
+    drawn["layout"]["meta"] |= meta
     return drawn
 
 
-def peak_rings(positions: np.ndarray, name: str, colour: str = INK, symbol: str = "circle") -> Trace:
-    marker = {"symbol": symbol, "size": 9, "color": PAPER, "line": {"color": colour, "width": 1.8}}
+def peak_rings(positions: np.ndarray, name: str) -> Trace:
+    marker = {"size": 7, "color": PAPER, "line": {"color": INK, "width": 1.5}}
     return marks_at(positions, name=name, marker=marker)
 
 
-def mode_discs(positions: np.ndarray, tentative: np.ndarray | None = None) -> list[Trace]:
-    """A numbered disc in each group's colour; a diamond if it is tentative."""
-    weak = np.zeros(len(positions), dtype=bool) if tentative is None else np.asarray(tentative)
-    traces = []
-    for name, chosen, symbol in (("mode", ~weak, "circle"), ("tentative", weak, "diamond")):
-        groups = np.flatnonzero(chosen).tolist()
-        marker = {"symbol": symbol, "size": 19, "color": [group_colour(group) for group in groups]}
-        if groups:
-            traces.append(
-                marks_at(
-                    positions[groups],
-                    mode="markers+text",
-                    name=name,
-                    text=[str(group + 1) for group in groups],
-                    textfont={"color": "#ffffff", "size": 11, "weight": 700},
-                    marker=marker | {"opacity": 1, "line": {"color": INK, "width": 1.5}},
-                )
-            )
-    return traces
-
-
-def marks_at(positions: np.ndarray, **style: object) -> Trace:
-    """Points that decorate a figure and take no part in hovering."""
-    points = {"x": compact(positions[:, 0]), "y": compact(positions[:, 1])}
-    return {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False} | points | style
+def discs_on(lattice: Lattice, discs: Discs) -> list[Trace]:
+    box = np.array([lattice.positions.min(axis=0), lattice.positions.max(axis=0)])
+    rows, columns = lattice.shape
+    longer = _LEAST_STRIP if columns >= 3 * rows else _LEAST_SIDE
+    width, height = (box[1] - box[0]) * longer / (box[1] - box[0]).max()
+    return discs.traces(lattice.positions, box, (width, height))
 
 
 def climb_strands(uphill: np.ndarray) -> list[int]:

@@ -10,9 +10,8 @@ from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import cell_text
 from topoviz.datasets import DATASETS
 from topoviz.figures.cells import cells, heatmap
-from topoviz.figures.figure import Figure, text
+from topoviz.figures.figure import Figure, marks_at, text
 from topoviz.figures.groups_outline import outlines
-from topoviz.figures.matrices import marks_at
 from topoviz.figures.net import MOST_ROWS, row_dots
 from topoviz.figures.palette import INK, PAPER, WARNING, group_colour, translucent
 from topoviz.maps.latent.latent_map import LatentMap

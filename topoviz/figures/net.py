@@ -1,22 +1,24 @@
 """The map as a net: Sammon's projection, and data space with the rows and the density's isolines."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from topoviz.figures.cells import neuron_points
-from topoviz.figures.figure import Figure, Trace, compact, figure, text
-from topoviz.figures.matrices import lines_through, marks_at
+from topoviz.figures.discs import Discs
+from topoviz.figures.figure import Figure, Trace, compact, figure, marks_at, text
+from topoviz.figures.matrices import lines_through
 from topoviz.figures.palette import ACCENT, INK, MUTED, group_colour, translucent
 from topoviz.figures.plane import Plane
 from topoviz.geometry.lattice import Lattice
-from topoviz.geometry.mixture import KernelMixture
+from topoviz.geometry.mixture import KernelMixture, Slab
 
 MOST_ROWS = 1500  # drawn in one figure; more would only hide each other
 _GRID = 56
+_LEAST_NET, _LEAST_PLANE = (180, 180), (240, 150)  # pixels for the discs to share, in the smallest panels
+_DISC_ROOM = 0.05  # of data space's width and height, at each edge
 
 
 def sammon_net(
@@ -25,11 +27,13 @@ def sammon_net(
     groups: np.ndarray | None = None,
     *,
     alive: np.ndarray | None = None,
-    marks: Sequence[Trace] = (),
+    discs: Discs | None = None,
 ) -> Figure:
     """The net with each neuron in its group's colour. y runs down, as on the matrices."""
     colours = ACCENT if groups is None else [group_colour(group) for group in groups]
     hidden = {"visible": False, "fixedrange": True, "automargin": False}
+    box = np.array([positions.min(axis=0), positions.max(axis=0)])
+    marks = discs.traces(positions, box, _to_scale(box, _LEAST_NET)) if discs else []
     return figure(
         [*net(lattice, positions, alive, translucent(MUTED, 0.7), colours, 6), *marks],
         xaxis=hidden,
@@ -47,9 +51,9 @@ def data_space(
     groups: np.ndarray | None = None,
     *,
     mixture: KernelMixture | None = None,
-    through: np.ndarray | None = None,
+    through: Slab | None = None,
     alive: np.ndarray | None = None,
-    marks: Sequence[Trace] = (),
+    discs: Discs | None = None,
 ) -> Figure:
     """Isolines (the first trace, given a `mixture`), then the rows, then the net.
 
@@ -57,11 +61,15 @@ def data_space(
     """
     box = bounds(rows, weights)
     low, high = plane.shown(box).T.tolist()
+    inner = plane.shown(box + np.outer([1, -1], box[1] - box[0]) * _DISC_ROOM)
+    pixels = _to_scale(inner, _LEAST_PLANE) if plane.to_scale else _LEAST_PLANE
+    if plane.is_line:
+        inner[:, 1], pixels = [0, 1], _LEAST_PLANE
     traces = [
         *([isolines(plane, mixture, box, through)] if mixture else []),
         *row_dots(plane.shown(rows), groups),
         *net(lattice, plane.shown(weights), alive, INK, INK, 3),
-        *marks,
+        *(discs.traces(plane.shown(weights), inner, pixels) if discs else []),
     ]
     x_title, y_title = ({"text": text(title, 32, plane.titles)} for title in plane.titles)
     axis = {"showgrid": False, "showline": True, "nticks": 6, "tickfont": {"size": 11}}
@@ -71,6 +79,13 @@ def data_space(
         xaxis=axis | {"title": x_title, "range": low},
         yaxis={"visible": False, "range": [-0.1, 1.05]} if plane.is_line else y_axis,
     )
+
+
+def _to_scale(box: np.ndarray, within: tuple[float, float]) -> tuple[float, float]:
+    """The box's size in pixels, when it fits `within` with one scale for both axes."""
+    sides = (box[1] - box[0]).clip(1e-300)
+    width, height = sides / (sides / within).max()
+    return width, height
 
 
 def bounds(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -86,15 +101,16 @@ def bounds(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.array([low - margin, high + margin])
 
 
-def isolines(
-    plane: Plane, mixture: KernelMixture, box: np.ndarray, through: np.ndarray | None = None
-) -> Trace:
-    """The density in the plane: summed over all other directions, or sliced `through` a point."""
+def isolines(plane: Plane, mixture: KernelMixture, box: np.ndarray, through: Slab | None = None) -> Trace:
+    """The density in the plane: summed over all other directions, or over a slab."""
     spare = 0.1 * (box[1] - box[0])  # lets the outermost line close
     grid = np.linspace(box[0] - spare, box[1] + spare, _GRID * (4 if plane.is_line else 1))
     heights = mixture.plane(plane.axes, grid[:, 0], [0.0] if plane.is_line else grid[:, 1], through)
     heights /= max(heights.max(), 1e-300)
-    shown, line = plane.shown(grid), {"color": MUTED, "width": 0.8}
+    shown, line = (
+        plane.shown(grid),
+        {"color": INK, "width": 1.2} if through else {"color": MUTED, "width": 0.8},
+    )
     if plane.is_line:
         return marks_at(np.column_stack([shown[:, 0], heights[0]]), mode="lines", line=line | {"width": 1.5})
     return {

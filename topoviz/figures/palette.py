@@ -76,6 +76,11 @@ def group_colour(group: int) -> str:
     return GROUPS[group % len(GROUPS)] if group >= 0 else FAINT
 
 
+def legible_on(colour: str) -> str:
+    """Black or white, for text on a "#rrggbb" colour."""
+    return "#000000" if np.dot(list(bytes.fromhex(colour[1:])), [0.299, 0.587, 0.114]) > 155 else "#ffffff"
+
+
 def translucent(colour: str, opacity: float) -> str:
     """A "#rrggbb" colour that lets the page show through."""
     red, green, blue = bytes.fromhex(colour[1:])

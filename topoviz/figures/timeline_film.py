@@ -117,7 +117,7 @@ def _tracks(measures: dict[str, np.ndarray], fit_from: int) -> list[Track]:
         track(
             "Dataload SD",
             [("rows", ACCENT, measures["dataload_sd"])],
-            hint="How unevenly the neurons share the rows. UDL stops at the knee of this curve.",
+            hint="How unevenly the neurons share the rows. UDL's window opens at the knee of this curve.",
             from_zero=True,
         ),
         track(

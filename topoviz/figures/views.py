@@ -1,5 +1,6 @@
 """The main views of an analysis."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,39 +8,55 @@ import numpy as np
 from topoviz.analysis import Analysis
 from topoviz.figures import matrices, net
 from topoviz.figures.curve import dataload_curve
+from topoviz.figures.discs import Discs
 from topoviz.figures.figure import Figure, compact
 from topoviz.figures.plane import Plane, rows_to_draw
+from topoviz.geometry.mixture import Slab
 
 _MOST_MARKED_ROWS = 600
+_LEAST_SLICED = 0.1  # the share of the kernels that a slice must meet
 
 
 def curve(analysis: Analysis) -> Figure:
     fitted = analysis.map
     if analysis.settings.frame is None:
         return dataload_curve(fitted.history_)
-    frame, schedule = fitted.stop_frame_, fitted.schedule_
-    taken = schedule.range_at(fitted.plan_.points[frame]) if schedule.has_range else frame + 1
-    return dataload_curve(fitted.history_, taken)
+    return dataload_curve(fitted.history_, fitted.schedule_.position(fitted.plan_.points, fitted.stop_frame_))
+
+
+def _discs(analysis: Analysis) -> Discs:
+    groups = analysis.groups
+    no_hill = ~np.isin(groups.markers, analysis.finder.peaks_) & groups.are_found
+    return Discs(groups.markers, groups.tentative, no_hill, groups.are_found)
+
+
+def _territories(analysis: Analysis) -> matrices.Territories:
+    rows, shape = analysis.rows, (analysis.lattice.size, len(analysis.groups))
+    counts = np.bincount(np.ravel_multi_index((rows.neuron, rows.group), shape), minlength=math.prod(shape))
+    labels, names = analysis.groups.neuron_labels, analysis.group_names
+    return matrices.Territories(labels, counts.reshape(shape), names, _discs(analysis))
 
 
 def density(analysis: Analysis, grey: bool = False) -> Figure:
+    """The shades and the valleys know nothing of the groups. Only the discs do."""
+    found = analysis.finder
     return matrices.density(
-        analysis.lattice, analysis.finder.log_density_, grey=grey, alive=analysis.map.alive_
+        analysis.lattice,
+        found.log_density_,
+        grey=grey,
+        alive=analysis.map.alive_,
+        uphill=found.uphill_,
+        discs=_discs(analysis) if analysis.groups.are_found else None,
     )
+
+
+def group_map(analysis: Analysis) -> Figure:
+    return matrices.group_map(analysis.lattice, _territories(analysis), analysis.map.alive_)
 
 
 def climbing(analysis: Analysis) -> Figure:
-    found, groups = analysis.finder, analysis.groups
-    return matrices.climbing(
-        analysis.lattice,
-        found.uphill_,
-        found.peaks_,
-        groups.markers,
-        groups.neuron_labels,
-        names=analysis.group_names,
-        tentative=groups.tentative,
-        alive=analysis.map.alive_,
-    )
+    found, alive = analysis.finder, analysis.map.alive_
+    return matrices.climbing(analysis.lattice, found.uphill_, found.peaks_, _territories(analysis), alive)
 
 
 def dataloads(analysis: Analysis) -> Figure:
@@ -47,11 +64,13 @@ def dataloads(analysis: Analysis) -> Figure:
 
 
 def sammon_net(analysis: Analysis) -> Figure:
-    groups = analysis.groups
-    modes = matrices.mode_discs(analysis.sammon[groups.markers], groups.tentative)
-    return net.sammon_net(
-        analysis.lattice, analysis.sammon, groups.neuron_labels, alive=analysis.map.alive_, marks=modes
-    )
+    labels, alive = analysis.groups.neuron_labels, analysis.map.alive_
+    return net.sammon_net(analysis.lattice, analysis.sammon, labels, alive=alive, discs=_discs(analysis))
+
+
+def marked_rows(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
+    """Those of the selected rows that data space marks."""
+    return rows[rows_to_draw((len(rows), analysis.matrix.shape[1]), _MOST_MARKED_ROWS)]
 
 
 class DataSpace:
@@ -66,23 +85,38 @@ class DataSpace:
 
     def figure(self, through: int | None = None) -> Figure:
         """With isolines of the whole density, or of the slice `through` a neuron."""
-        analysis, found, groups = self.analysis, self.analysis.finder, self.analysis.groups
-        return net.data_space(
+        analysis = self.analysis
+        slab = None if through is None else self._slab(through)
+        drawn = net.data_space(
             self.plane,
             analysis.lattice,
             self.weights,
             self.rows,
             analysis.rows.group[self.drawn],
-            mixture=found.mixture_,
-            through=None if through is None else analysis.map.weights_[through],
+            mixture=analysis.finder.mixture_,
+            through=slab,
             alive=analysis.map.alive_,
-            marks=matrices.mode_discs(self.plane.shown(self.weights[groups.markers]), groups.tentative),
+            discs=_discs(analysis),
+        )
+        if slab:
+            words = f"Isolines: a {'thick ' * bool(slab.thickness)}slice through neuron {through}"
+            corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False}
+            drawn["layout"]["annotations"] = [corner | {"text": words, "font": {"size": 11}}]
+        return drawn
+
+    def _slab(self, neuron: int) -> Slab:
+        """The blur is the rows' scatter in this plane. Round kernels on many columns are far narrower."""
+        analysis = self.analysis
+        scatter = np.square(self.rows - self.weights[analysis.rows.neuron[self.drawn]]).mean(axis=1)
+        blur = math.sqrt(np.median(scatter[np.isfinite(scatter)])) if np.isfinite(scatter).any() else 0.0
+        least_kernels = _LEAST_SLICED * analysis.map.alive_.sum()
+        return analysis.finder.mixture_.slab(
+            self.plane.axes, analysis.map.weights_[neuron], least_kernels, blur
         )
 
     def marks(self, neurons: list[int], rows: np.ndarray) -> dict[str, dict[str, list[float]]]:
         """What assets/overlay.js adds for a selection: its rows, and a single neuron's kernel out to 2 SD."""
-        rows = rows[rows_to_draw((len(rows), self.analysis.matrix.shape[1]), _MOST_MARKED_ROWS)]
-        marks = {"rows": self.plane.project(self.analysis.matrix[rows])}
+        marks = {"rows": self.plane.project(self.analysis.matrix[marked_rows(self.analysis, rows)])}
         if len(neurons) == 1:
             turn = np.linspace(0, 2 * np.pi, 49)
             circle = np.column_stack([np.cos(turn), np.sin(turn) * (not self.plane.is_line)])

@@ -13,6 +13,7 @@ from topoviz.errors import InputError
 from topoviz.limits import MAX_NEURONS
 
 KINDS = ("rect", "hex")
+_STAR_REACH = 1.5
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ class Lattice:
     @cached_property
     def star_edges(self) -> np.ndarray:
         """`edges` and the diagonals of a rectangular lattice: the paper's star of 8 neighbours."""
-        return self._pairs_within(1.5)
+        return self._pairs_within(_STAR_REACH)
+
+    def are_neighbours(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """For each pair of neurons, whether one lies in the other's star."""
+        return np.linalg.norm(self.positions[one] - self.positions[other], axis=1) < _STAR_REACH
 
     def _pairs_within(self, reach: float) -> np.ndarray:
         return np.unique(KDTree(self.positions).query_pairs(reach, output_type="ndarray"), axis=0)
@@ -112,10 +117,10 @@ class Lattice:
         return smooth_staggered
 
 
-def suggest_shape(n_rows: int, n_columns: int = 2) -> tuple[int, int]:
+def suggest_shape(n_rows: int, n_columns: int = 2, fineness: float = 1) -> tuple[int, int]:
     """About 4.4 sqrt(rows) neurons (the paper's 14x14 for 2,000 rows), from 3x3 to 20x20.
 
-    One column gets a chain, since a sheet could only crumple on it.
+    `fineness` multiplies the side. One column gets a chain, since a sheet could only crumple on it.
     """
-    side = min(max(round(2.1 * n_rows**0.25), 3), 20)
+    side = round(fineness * min(max(round(2.1 * n_rows**0.25), 3), 20))
     return (1, 2 * side) if n_columns == 1 else (side, side)

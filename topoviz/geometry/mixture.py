@@ -9,15 +9,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import brentq, minimize_scalar
+from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from topoviz._compute.distances import map_blocks, nearest_rows, squared_distances
+from topoviz._compute.distances import map_blocks, nearest, nearest_rows, squared_distances
 from topoviz._compute.sampling import sample_rows
 from topoviz._compute.space import Space
 
 MIXTURE_ROWS = 20_000  # enough to settle the radii
 RHO = 1.0  # how many kernels cover a row, on average
 _FEWEST_COVERED = 5  # the distance to fewer rows than this is mostly noise
+_OUTLYING = 2  # times the 95th percentile of the rows' distances to their winners
 _LIKELIHOOD_CELLS = 400_000
 _LOG_2PI = math.log(2 * math.pi)
 
@@ -32,12 +35,47 @@ def neighbour_radii(rows: np.ndarray, weights: np.ndarray, rho: float = RHO) -> 
     return np.sqrt(nearest_rows(rows, weights, rows_covered(len(rows), len(weights), rho))[1][:, 0])
 
 
+def pooled_radii(
+    rows: np.ndarray, weights: np.ndarray, alive: np.ndarray, smooth: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Each neuron's RMS distance to the rows, weighted by how near on the lattice their winners lie.
+
+    `smooth` is a `Lattice.smoother`. A gap counts as its winner's value.
+    """
+    winners = nearest(rows, weights, alive)[0]
+    residuals = np.nan_to_num(rows - weights[winners], copy=False)
+    squared = np.einsum("nd,nd->n", residuals, residuals, dtype=np.float64)
+    # One outlier would otherwise widen every kernel around its winner.
+    capped = np.minimum(squared, _OUTLYING**2 * np.quantile(squared, 0.95))
+    shrinking = np.sqrt(capped / squared.clip(1e-300)).astype(np.float32)
+    by_winner = csr_array((shrinking, (winners, np.arange(len(rows)))), (len(weights), len(rows)))
+    # |x - w|^2 = |x|^2 - 2 x.w + |w|^2, so only each neuron's count, sum and sum of squares are needed.
+    loads, offsets = np.bincount(winners, minlength=len(weights)), by_winner @ residuals
+    weights = weights.astype(np.float64)
+    lengths = np.einsum("id,id->i", weights, weights)
+    squares = np.bincount(winners, capped, len(weights)) + 2 * np.einsum("id,id->i", offsets, weights)
+    counts, squares = smooth(np.column_stack([loads, squares + loads * lengths])).T
+    products = np.einsum("id,id->i", smooth(offsets + loads[:, None] * weights), weights)
+    reached = counts > 1e-200
+    radii = np.sqrt(((squares - 2 * products) / counts.clip(1e-200) + lengths).clip(0))
+    return np.where(reached, radii, radii[reached].max())
+
+
 def log_sum_exp(terms: np.ndarray) -> np.ndarray:
     """log sum exp along each row. `terms` is left holding exp(term - the row's largest)."""
     largest = terms.max(axis=1)
     terms -= largest[:, None]
     np.exp(np.maximum(terms, -60, out=terms), out=terms)  # lower would only make slow denormals
     return largest + np.log(terms.sum(axis=1), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Slab:
+    """A slice with a Gaussian thickness, in the user's units."""
+
+    point: np.ndarray
+    thickness: float = 0.0  # its SD in each direction off the plane
+    blur: float = 0.0  # the least SD of a kernel within the plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,19 +165,51 @@ class KernelMixture:
             squared *= 1 - gaps.mean(axis=1, dtype=np.float32, keepdims=True).clip(max=1 - 1e-6)
         return squared
 
-    def plane(self, axes: np.ndarray, xs: Any, ys: Any, through: np.ndarray | None = None) -> np.ndarray:
+    def slab(self, axes: np.ndarray, point: np.ndarray, least_kernels: float = 0, blur: float = 0) -> Slab:
+        """The slice through `point`, thickened just enough for `least_kernels` kernels to share it.
+
+        In many dimensions a thin slice meets one kernel only. A thickened one takes the `blur`.
+        """
+
+        off_plane = self._off_plane(axes, point)
+
+        def spare(thickness: float) -> float:
+            shares = self._shares(off_plane, thickness)
+            return 1 / (shares @ shares) - least_kernels
+
+        if len(self.space.columns) <= 2 or spare(0) >= 0:
+            return Slab(point)
+        thinnest, thickest = np.median(self.widths) * np.array([1e-3, 1e6])
+        if spare(thinnest) >= 0 or spare(thickest) <= 0:
+            return Slab(point, thinnest if spare(thinnest) >= 0 else thickest, blur)
+        return Slab(point, brentq(spare, thinnest, thickest, xtol=thinnest), blur)
+
+    def _off_plane(self, axes: np.ndarray, point: np.ndarray) -> np.ndarray:
+        """Each living kernel's squared distance from the plane through `point`."""
+        offsets = self.centres[self.alive] - point
+        return (offsets**2).sum(axis=1) - ((offsets @ axes.T) ** 2).sum(axis=1)
+
+    def _shares(self, off_plane: np.ndarray, thickness: float) -> np.ndarray:
+        """Each living kernel's share of a slice, or of a slab, which takes kernels whole by their centres."""
+        if thickness:
+            return softmax(-0.5 * off_plane / thickness**2)
+        widths = self.widths[self.alive]
+        return softmax(-0.5 * off_plane / widths**2 - max(len(self.space.columns) - 2, 0) * np.log(widths))
+
+    def plane(
+        self, axes: np.ndarray, xs: Any, ys: Any, through: np.ndarray | Slab | None = None
+    ) -> np.ndarray:
         """The density on a grid in a plane, as (len(ys), len(xs)) values that integrate to 1 over it.
 
         `axes` is (2, features) and orthonormal; a point x lies at x @ axes.T. The other directions
         are summed over, or, given a point `through`, held at its values: the slice through it.
         """
         centres, widths = self.centres[self.alive], self.widths[self.alive]
-        log_shares = np.zeros(len(centres))
+        shares = np.ones(len(centres))
         if through is not None:
-            offsets = centres - through
-            off_plane = (offsets**2).sum(axis=1) - ((offsets @ axes.T) ** 2).sum(axis=1)
-            log_shares = -0.5 * off_plane / widths**2 - max(len(self.space.columns) - 2, 0) * np.log(widths)
-        shares = np.exp(log_shares - log_shares.max())
+            slab = through if isinstance(through, Slab) else Slab(through)
+            shares = self._shares(self._off_plane(axes, slab.point), slab.thickness)
+            widths = np.maximum(widths, slab.blur)
         along_x, along_y = (
             np.exp(-0.5 * ((np.asarray(grid) - at[:, None]) / widths[:, None]) ** 2)
             for grid, at in zip((xs, ys), axes @ centres.T, strict=True)

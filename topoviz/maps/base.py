@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
@@ -22,7 +23,7 @@ from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice, suggest_shape
-from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
+from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii, pooled_radii
 from topoviz.maps.registry import registered_method
 from topoviz.training import rules, udl
 from topoviz.training.history import History
@@ -33,6 +34,12 @@ from topoviz.training.trainer import Observer, Trainer
 STOPS = ("udl", "full", *rules.RULES)
 KERNELS = ("variable", "fixed")
 MAX_EPOCHS = 100_000
+# Pooled kernels reach this many times the map's range. Less leaves false peaks; more loses small hills.
+_POOLING = 1.5
+_RANGELESS = 0.06  # of the longer side: the range of a Kohonen map about as stiff as the latent-space ones
+
+# (the window's frame numbers, a function from some of them to their maps) -> (the frame to stop at, why)
+StopChoice = Callable[[range, Callable[[Container[int]], Iterator["TopographicMap"]]], tuple[int, str]]
 
 
 # The dataclass writes the constructor, so a method only declares its own parameters.
@@ -51,9 +58,12 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     random_state: Any = None
 
     _n_features_out = 2
-    _knee = udl.KNEE
+    knee_share = udl.KNEE  # of the dataload SD's fall
+    _settling = 0  # further epochs at the knee's range
     _treat_outliers = staticmethod(clip_outliers)
     _linear = False  # see `Trainer.linear`
+    # Past the knee, a neuron's few nearest rows would give it a noisy radius, and so false peaks.
+    _pooled = False  # whether the run stopped there, so that all its frames take pooled radii
 
     @abstractmethod
     def _schedule(self, lattice: Lattice) -> Schedule:
@@ -67,8 +77,31 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
         """The map after one more pass over the rows."""
 
-    def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
-        """Train on X, in which NaN marks a gap. `observer(progress)` is called after every epoch."""
+    def fit(
+        self, X: Any, y: Any = None, *, observer: Observer | None = None, choose: StopChoice | None = None
+    ) -> Self:
+        """Train on X, in which NaN marks a gap. `observer(progress)` is called after every epoch.
+
+        UDL stops at the knee, unless `choose` takes a later frame of its window.
+        """
+        X, order, space = self.admit(X)
+        shape = suggest_shape(len(X), len(space.columns)) if self.shape is None else self.shape
+        self.space_, self.lattice_ = space, Lattice(shape, self.lattice)
+        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
+        self._sorts_rows = True  # only a map saved in format version 1 was trained in the order given
+        trainer = self._trainer(X, order, observer)
+        self.plan_, self._pooled = self._plan(trainer), False
+        frame = self._final_run(trainer, choose)
+        trainer.history.runs[-1].stop, trainer.history.waited = self.plan_.stop, self._pooled
+        if trainer.final is not trainer.problem:
+            frame = Frame.of(trainer.widened(frame.state), trainer.problem)
+        self._set_state(frame.state)
+        self.dataloads_, self.history_ = frame.dataloads, trainer.history
+        self.training_notes_ = trainer.notes
+        return self
+
+    def admit(self, X: Any) -> tuple[np.ndarray, np.ndarray, Space]:
+        """Refuse settings or rows that can't be trained on. Gives the rows, their order and their space."""
         self._check_settings()
         X = checked_rows(self, X, fitting=True)
         order = order_by_value(X)
@@ -76,20 +109,26 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if not len(space.columns):
             detail = "only 1 sample" if len(X) == 1 else f"all {len(X):,} are the same"
             raise InputError(f"There are too few distinct rows to train on: {detail}.")
-        shape = suggest_shape(len(X), len(space.columns)) if self.shape is None else self.shape
-        self.space_, self.lattice_ = space, Lattice(shape, self.lattice)
-        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
-        self._sorts_rows = True  # only a map saved in format version 1 was trained in the order given
-        trainer = self._trainer(X, order, observer)
-        self.plan_ = self._plan(trainer)
-        for frame in trainer.final_frames(self.plan_):  # noqa: B007  (only the last is kept)
-            pass
-        if trainer.final is not trainer.problem:
-            frame = Frame.of(trainer.widened(frame.state), trainer.problem)
-        self._set_state(frame.state)
-        self.dataloads_, self.history_ = frame.dataloads, trainer.history
-        self.training_notes_ = trainer.notes
-        return self
+        return X, order, space
+
+    def _final_run(self, trainer: Trainer, choose: StopChoice | None) -> Frame:
+        """Train up to the stop, and on through the window for as long as `choose` asks for frames."""
+        plan = self.plan_
+        end = plan.window.stop if choose and plan.window else plan.stop + 1
+        frames = islice(enumerate(trainer.final_frames(plan.points[:end])), plan.stop, None)
+        if choose is None or end == plan.stop + 1:
+            return next(frames)[1]
+        offered = {}
+
+        def offer(wanted: Container[int]) -> Iterator[Self]:
+            for number, frame in frames:
+                if number in wanted:
+                    offered[number], self._pooled = frame, number > plan.stop
+                    yield self._snapshot(trainer, number, frame)
+
+        chosen, why = choose(plan.window, offer)
+        self.plan_, self._pooled = plan.within_window(chosen, trainer.schedule, why), chosen > plan.stop
+        return offered[chosen]
 
     def _check_settings(self) -> None:
         if self.stop not in STOPS and not (isinstance(self.stop, Integral) and int(self.stop) >= 0):
@@ -123,7 +162,10 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             return Plan(evenly(epochs), epochs - 1, f"Trained to the end, {epochs} epoch{'s' * (epochs > 1)}")
         if self.stop in rules.RULES:
             return rules.monitor(trainer, rules.RULES[str(self.stop)])
-        plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self._knee)
+        plan = udl.monitor(trainer.monitoring_run, trainer.schedule, self.knee_share, self._settling)
+        if plan.window:
+            knee, flat = (trainer.schedule.position(plan.points, plan.window[end]) for end in (0, -1))
+            trainer.history.window = [knee, flat]
         return plan if isinstance(self.stop, str) else plan.at_frame(int(self.stop))
 
     def _set_state(self, state: State, uncounted: Problem | None = None) -> None:
@@ -154,15 +196,18 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """
         X = self._checked(X)
         trainer = self._trainer(X, order_by_value(X) if self._sorts_rows else np.arange(len(X)))
-        for number, frame in enumerate(trainer.final_frames(self.plan_, beyond=True)):
-            if frames is not None and number not in frames:
-                continue
-            snapshot = copy.copy(self)
-            snapshot._set_state(trainer.widened(frame.state), uncounted=trainer.problem)
-            snapshot.__dict__.pop("dataloads_", None)
-            if number != self.plan_.stop:
-                snapshot.plan_ = self.plan_.at_frame(number)
-            yield snapshot
+        for number, frame in enumerate(trainer.final_frames(self.plan_.points)):
+            if frames is None or number in frames:
+                yield self._snapshot(trainer, number, frame)
+
+    def _snapshot(self, trainer: Trainer, number: int, frame: Frame) -> Self:
+        """A fitted map that has stopped at this frame of the final run."""
+        snapshot = copy.copy(self)
+        snapshot._set_state(trainer.widened(frame.state), uncounted=trainer.problem)
+        snapshot.__dict__.pop("dataloads_", None)
+        if number != self.plan_.stop:
+            snapshot.plan_ = self.plan_.at_frame(number)
+        return snapshot
 
     @cached_property
     def dataloads_(self) -> np.ndarray:
@@ -189,12 +234,25 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if kernel not in KERNELS:
             raise InputError(f"kernel must be one of {', '.join(KERNELS)}, not {kernel!r}.")
         sample = sample_by_value(self._checked(X), MIXTURE_ROWS)
-        return self._mixture(self.space_.encode(sample), kernel)
+        return self.encoded_mixture(self.space_.encode(sample), kernel)
 
-    def _mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
+    def encoded_mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
+        """`mixture`, given a sample of the rows in the working space."""
         # The paper's fixed radius, 0.1, is only a unit: the likelihood sets the common factor.
-        radii = self._radii(rows) if kernel == "variable" else np.ones(self.lattice_.size)
+        if kernel == "fixed":
+            radii = np.ones(self.lattice_.size)
+        elif not self._pooled:
+            radii = self._radii(rows)
+        else:
+            smooth = self.lattice_.smoother(_POOLING * self._range())
+            radii = pooled_radii(rows, self.state_.weights, self.alive_, smooth)
         return KernelMixture.most_likely(self.space_, self.state_.weights, radii, self.alive_, rows)
+
+    def _range(self) -> float:
+        """How far along the lattice this frame's weights are averaged."""
+        if self.schedule_.has_range:
+            return self.schedule_.range_at(self.plan_.points[self.plan_.stop])
+        return _RANGELESS * max(self.lattice_.shape)
 
     def _radii(self, rows: np.ndarray) -> np.ndarray:
         return neighbour_radii(rows, self.state_.weights)
@@ -241,6 +299,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self._sorts_rows = bool(arrays["sorts_rows"])
         self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), reason)
         self.history_, self.training_notes_ = history, notes
+        self._pooled = history.waited
         return self
 
     def __sklearn_tags__(self) -> Any:

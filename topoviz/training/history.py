@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 
@@ -24,6 +24,9 @@ class History:
     reference_sd: float  # what chance alone leaves when all neurons are equally likely to win
     sample_rows: int | None = None  # how many rows the monitoring runs used, if not all
     runs: list[Run] = field(default_factory=list)
+    # From UDL's knee to where the curve goes flat: two ranges, or epochs from 1 if the method has no range.
+    window: list[float] | None = None
+    waited: bool = False  # whether the final run was stopped later in the window, for the groups' sake
 
     @property
     def monitoring_runs(self) -> list[Run]:
@@ -34,7 +37,7 @@ class History:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> History:
-        return cls(stored["reference_sd"], stored["sample_rows"], [Run(**run) for run in stored["runs"]])
+        return replace(cls(**stored), runs=[Run(**run) for run in stored["runs"]])
 
 
 def equiprobable_sd(n_rows: int, n_neurons: int) -> float:

@@ -81,7 +81,4 @@ def monitor(trainer: Trainer, rule: Rule) -> Plan:
     frames = trainer.monitoring_frames(points, problem)
     scores = [rule.score(frame.state, problem, held_out) for frame in frames]
     stop = trainer.history.runs[-1].stop = best_epoch(scores, points, schedule)
-    where = f"epoch {stop + 1} of {len(points)}"
-    if schedule.has_range:
-        where = f"range {schedule.range_at(points[stop]):.1f}"
-    return Plan(points, stop, f"Stopped at {where}, where {rule.reason}")
+    return Plan(points, stop, f"Stopped at {schedule.place(points, stop)}, where {rule.reason}")

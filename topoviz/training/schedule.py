@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,15 @@ class Schedule:
     def range_at(self, progress: float) -> float:
         return self.start_range * math.exp(-self.log_span * progress)
 
+    def position(self, points: np.ndarray, frame: int) -> float:
+        """Where a frame lies on the curve's axis: its range or, without one, its epoch from 1."""
+        return self.range_at(points[frame]) if self.has_range else frame + 1
+
+    def place(self, points: np.ndarray, frame: int) -> str:
+        """The `position` in words."""
+        at = self.position(points, frame)
+        return f"range {at:.1f}" if self.has_range else f"epoch {at} of {len(points)}"
+
     def steps(self, points: np.ndarray) -> list[Step]:
         """One epoch at each point of progress."""
         ranges = [self.range_at(point) for point in points]
@@ -65,6 +74,15 @@ class Plan:
     points: np.ndarray  # each frame's progress, through to the schedule's end
     stop: int  # the frame that is the result
     reason: str  # a clause, such as "Stopped at range 1.2 after 2 monitoring runs"
+    window: range = range(0)  # the frames from UDL's knee to where its curve goes flat
+    monitoring: str = ""  # how the monitoring runs ended, such as " after 2 monitoring runs"
+
+    def within_window(self, frame: int, schedule: Schedule, why: str) -> Plan:
+        """The same training, stopped past the knee for the reason `why`."""
+        if frame == self.stop:
+            return self
+        reason = f"Stopped at {schedule.place(self.points, frame)}{self.monitoring}, {why}"
+        return replace(self, stop=frame, reason=reason)
 
     def at_frame(self, frame: int) -> Plan:
         """The same training, with another frame as its result."""

@@ -14,7 +14,7 @@ from topoviz._compute.space import Space
 from topoviz.geometry.lattice import Lattice
 from topoviz.training.history import History, Run, equiprobable_sd
 from topoviz.training.loop import Epoch, Frame, Problem, State, run_epochs
-from topoviz.training.schedule import Plan, Schedule
+from topoviz.training.schedule import Schedule
 from topoviz.training.span import Span
 
 ORDERING_EPOCHS = 5
@@ -119,11 +119,9 @@ class Trainer:
             pass
         return self.history.runs[-1]
 
-    def final_frames(self, plan: Plan, beyond: bool = False) -> Iterator[Frame]:
-        """The frames of the final run, up to its stop or on to the schedule's end."""
-        points = plan.points if beyond else plan.points[: plan.stop + 1]
-        yield from self._run("final", self._ordered, self.final, points, 1.0)
-        self.history.runs[-1].stop = plan.stop
+    def final_frames(self, points: np.ndarray) -> Iterator[Frame]:
+        """The frames of the final run. Whoever takes one as the result notes it in the history."""
+        return self._run("final", self._ordered, self.final, points, 1.0)
 
     def _run(
         self, phase: str, state: State, problem: Problem, points: np.ndarray, until: float

@@ -11,11 +11,13 @@ from topoviz.training.schedule import Plan, Schedule, evenly
 # "Speed of decrease nearly zero", read literally, stops after false peaks have appeared.
 # The knee, where this share of the SD's fall has been made, comes before them.
 KNEE = 0.8
+FLAT = 0.99  # the literal reading, and the end of the window in which a caller may choose a later stop
 MAX_RUNS = 4
 _AGREEMENT = 0.1  # two runs agree when their stopping ranges differ by less than this share
 _OVERSHOOT = 0.9  # equation 1: a monitoring run ends at this share of the last stopping range
 _FEWEST_EPOCHS = 4
 _MOST_FRAMES_BEYOND = 40
+_CLEAR_FALL = 0.2  # a share of the SD; a smaller fall is lost among the curve's own ripples
 
 
 def knee_level(dataload_sd: np.ndarray, share: float = KNEE) -> tuple[int, float]:
@@ -36,8 +38,14 @@ def crossing(dataload_sd: np.ndarray, level: float, after: int = 0) -> float:
     return float(below[0] - (level - low) / (high - low))
 
 
-def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float = KNEE) -> Plan:
-    """Find the stop. `train(points)` makes one monitoring run from the ordered map."""
+def monitor(
+    train: Callable[[np.ndarray], Run], schedule: Schedule, share: float = KNEE, settling: int = 0
+) -> Plan:
+    """Find the knee, which is the stop, and the window that it opens.
+
+    `train(points)` makes one monitoring run from the ordered map. The final run spends `settling` further
+    epochs at the knee's range.
+    """
     points = evenly(schedule.epochs)
     run = train(points)
     if not schedule.has_range:
@@ -56,6 +64,8 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
         run.stop = len(points) // 2
         return Plan(points, run.stop, "Stopped halfway, as the dataloads never grew more even")
     epoch, stop = find_stop(run, points)
+    first_curve = np.array(run.dataload_sd)
+    flat = np.interp(crossing(first_curve, knee_level(first_curve, FLAT)[1], top), range(len(points)), points)
 
     for runs in range(2, MAX_RUNS + 1):
         end = min(stop - math.log(_OVERSHOOT) / schedule.log_span, 1)
@@ -67,11 +77,12 @@ def monitor(train: Callable[[np.ndarray], Run], schedule: Schedule, share: float
     else:
         ending = f"at the cap of {MAX_RUNS} monitoring runs, which had not yet agreed"
     # Read literally, Algorithm 1 ends at 0.9 of the stopping range; the text means the range itself.
-    final = evenly(epoch + 1, stop)
+    final, epoch = np.concatenate([evenly(epoch + 1, stop), np.full(settling, stop)]), epoch + settling
     frames_beyond = min(math.ceil((1 - stop) / points[1]), _MOST_FRAMES_BEYOND)
     beyond = np.linspace(stop, 1, frames_beyond + 1)[1:]
-    reason = f"Stopped at range {schedule.range_at(stop):.1f} {ending}"
-    return Plan(np.concatenate([final, beyond]), epoch, reason)
+    points = np.concatenate([final, beyond])
+    window = range(epoch, max(int(np.searchsorted(points, flat, side="right")), epoch + 1))
+    return Plan(points, epoch, f"Stopped at {schedule.place(points, epoch)} {ending}", window, f" {ending}")
 
 
 def _levelled_off(run: Run, points: np.ndarray, schedule: Schedule, share: float) -> Plan:
@@ -82,7 +93,15 @@ def _levelled_off(run: Run, points: np.ndarray, schedule: Schedule, share: float
     dataload_sd, unfolded = np.array(run.dataload_sd), int(np.searchsorted(points, schedule.unfolding))
     bottom = unfolded + int(np.argmin(dataload_sd[unfolded:]))
     top = int(np.argmax(dataload_sd[: bottom + 1]))
-    level = dataload_sd[bottom] + (1 - share) * (dataload_sd[top] - dataload_sd[bottom])
-    run.stop = math.ceil(crossing(dataload_sd, level, max(top, unfolded)))
-    reason = f"Stopped at epoch {run.stop + 1} of {len(points)}, as the dataloads levelled off"
-    return Plan(points, run.stop, reason)
+    fall = dataload_sd[top] - dataload_sd[bottom]
+    knee, flat = (
+        math.ceil(crossing(dataload_sd, dataload_sd[bottom] + (1 - made) * fall, max(top, unfolded)))
+        for made in (share, FLAT)
+    )
+    run.stop, stopped = knee, f"Stopped at {schedule.place(points, knee)}"
+    # The way down from a bump is no fall if the curve began lower still.
+    if fall <= _CLEAR_FALL * dataload_sd[top] or fall < np.ptp(dataload_sd[: bottom + 1]) / 2:
+        return Plan(points, knee, f"{stopped}, as the dataloads' SD showed no clear fall")
+    rises = dataload_sd[knee:].max() - dataload_sd[knee] > fall / 3
+    why = "before the dataloads grew less even again" if rises else "as the dataloads levelled off"
+    return Plan(points, knee, f"{stopped}, {why}", range(knee, flat + 1))

@@ -17,7 +17,7 @@ _FOCUSABLE: dict[str, Any] = {
 
 
 def graph(id: Id | None = None, figure: Figure | None = None, *, linked: bool = False) -> html.Div:
-    """A figure that fills its parent and can be saved as SVG or PNG.
+    """A figure that fills its parent and can be enlarged, or saved as SVG or PNG.
 
     A `linked` figure shows the main page's selection, and sets it when a neuron is clicked.
     """
@@ -25,8 +25,9 @@ def graph(id: Id | None = None, figure: Figure | None = None, *, linked: bool = 
     save = [
         html.Button(kind, value=kind.lower(), title=f"Save this figure as {kind}") for kind in ("SVG", "PNG")
     ]
+    enlarge = html.Button("Enlarge", className="enlarge", title="Fill the window; Escape goes back")
     return html.Div(
-        [plot, html.Div(save, className="graph-save")],
+        [plot, html.Div([enlarge, *save], className="graph-save")],
         className="graph linked" if linked else "graph",
         **(_FOCUSABLE if linked else {}),
     )

@@ -71,6 +71,10 @@ class KMER(KohonenMap):
 
     rho: float = RHO
 
+    # Its small steps lag behind the cooling. Given time to settle, it is as sharp at a wider range.
+    knee_share = 0.72
+    _settling = 8
+
     def _radii(self, rows: np.ndarray) -> np.ndarray:
         return neighbour_radii(rows, self.state_.weights, self.rho)
 

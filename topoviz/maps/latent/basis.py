@@ -11,9 +11,9 @@ from topoviz.geometry.lattice import Lattice
 _WIDTH = 1.5
 
 
-def suggest_bases(lattice: Lattice) -> int:
-    """How many bases lie along the longer side: 6 for the paper's 14x14 map."""
-    return min(round(1.7 * math.sqrt(max(lattice.shape))), 30)
+def suggest_bases(lattice: Lattice, suppleness: float = 1.7) -> int:
+    """How many bases lie along the longer side: by default 6 for the paper's 14x14 map."""
+    return min(max(round(suppleness * math.sqrt(max(lattice.shape))), 3), 30)
 
 
 @lru_cache(maxsize=32)

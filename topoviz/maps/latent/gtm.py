@@ -33,7 +33,7 @@ class GTM(LatentMap):
     random_state : int or RandomState, default=None
         The same seed gives the same map.
     bases : int, default=None
-        Gaussian basis functions along the longer side. None takes 1.7 sqrt(that side).
+        Gaussian basis functions along the longer side. None takes 1.4 sqrt(that side).
     start : {"principal", "random"}, default="principal"
         The first manifold lies on the principal axes, or passes through random rows.
     alpha : float, default=0.1
@@ -71,6 +71,7 @@ class GTM(LatentMap):
 
     alpha: float = 0.1
 
+    _suppleness = 1.4  # with more bases EM ties knots in the sheet, and each is a false peak
     _remedy = "Lower alpha."
 
     @property
@@ -100,10 +101,10 @@ class GTM(LatentMap):
         X = self._checked(X)
         return self._own_mixture().log_density(X)
 
-    def _mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
+    def encoded_mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
         # On hundreds of columns the model's own kernels don't overlap, and its density is the same at
         # every neuron. So it serves as the fixed kernel, and the variable one is as for any map.
-        return self._own_mixture() if kernel == "fixed" else super()._mixture(rows, kernel)
+        return self._own_mixture() if kernel == "fixed" else super().encoded_mixture(rows, kernel)
 
     def _own_mixture(self) -> KernelMixture:
         sds = np.full(self.lattice_.size, self.state_.extras["sharpness"] ** -0.5)

@@ -12,7 +12,7 @@ import numpy as np
 from topoviz._compute.outliers import drop_outliers
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice
-from topoviz.maps.base import TopographicMap
+from topoviz.maps.base import StopChoice, TopographicMap
 from topoviz.maps.latent.basis import magnification_factors, suggest_bases
 from topoviz.maps.latent.growth import grown_so_far
 from topoviz.maps.latent.latent_model import LatentModel
@@ -35,8 +35,9 @@ class LatentMap(TopographicMap, ABC):
     start: str = "principal"
 
     grow = False  # a parameter of the methods that can
-    _knee = 0.95  # these curves fall at once, so the knee lies nearer the floor than a cooling map's
+    knee_share = 0.95  # these curves fall at once, so the knee is nearer the floor than a cooling map's
     _treat_outliers = staticmethod(drop_outliers)
+    _suppleness = 1.7  # see `suggest_bases`
     _remedy = "Try another method."
 
     @abstractmethod
@@ -51,18 +52,26 @@ class LatentMap(TopographicMap, ABC):
         return Schedule(_EPOCHS, unfolding=_GROWING * self.grow + _SETTLING)
 
     def _start(self, problem: Problem) -> State:
-        return LatentModel.first(
-            problem, self.bases or suggest_bases(problem.lattice), self.start == "random"
-        ).state()
+        bases = self.bases or suggest_bases(problem.lattice, self._suppleness)
+        return LatentModel.first(problem, bases, self.start == "random").state()
+
+    def _set_state(self, state: State, uncounted: Problem | None = None) -> None:
+        super()._set_state(state, uncounted)
+        # A stored map replays with the bases that it was trained with, whatever the default is now.
+        stored = int(state.extras.get("bases", 0))
+        if stored and not self.bases and stored != suggest_bases(self.lattice_, self._suppleness):
+            self.bases = stored
 
     def _epoch(self, frame: Frame, problem: Problem, step: Step, rng: np.random.Generator) -> State:
         model = frame.state.memory
         net = grown_so_far(model.whole, step.progress / _GROWING) if self.grow else model.whole
         return self._update(model.on(net), problem, step.progress).state()
 
-    def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
+    def fit(
+        self, X: Any, y: Any = None, *, observer: Observer | None = None, choose: StopChoice | None = None
+    ) -> Self:
         """As `TopographicMap.fit`, but a net that has shrunk to a point is an error, not a result."""
-        super().fit(X, y, observer=observer)
+        super().fit(X, y, observer=observer, choose=choose)
         spread = np.sqrt(self.state_.weights[self.alive_].var(axis=0).sum() / self.state_.memory.spread.first)
         if not spread >= _COLLAPSED:
             del self.weights_

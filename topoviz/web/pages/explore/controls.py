@@ -21,7 +21,7 @@ from topoviz.web.pages.explore.training import train
 from topoviz.web.storage import current_workspace
 
 _STOP_TITLES = {
-    "udl": "At the knee (UDL)",
+    "udl": "In the UDL window",
     "full": "At the end (overfits)",
     **{name: rule.title for name, rule in RULES.items()},
 }

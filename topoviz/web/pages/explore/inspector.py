@@ -19,6 +19,7 @@ from topoviz.web.components import bar, swatch
 from topoviz.web.pages.explore.main_views import PLANE, plane_columns
 from topoviz.web.pages.explore.results.row_lists import row_buttons, rows_like
 from topoviz.web.pages.explore.results.selection_tools import tools
+from topoviz.web.pages.explore.selection_words import discrepancies
 from topoviz.web.shown import (
     Stored,
     selected_group,
@@ -113,6 +114,7 @@ def _described(shown: Stored, analysis: Analysis, selection: Stored, rows: np.nd
     clear = html.Button("Clear", className="button small quiet tools", id="clear-selection")
     body = [
         html.Dl([html.Div([html.Dt(name), html.Dd(value)]) for name, value in facts.items()]),
+        html.P(discrepancies(analysis, neurons, rows, group, row), className="hint", id="selection-counts"),
         tools(shown, analysis, selection),
         *_values(analysis, neurons),
         html.H3("Rows"),

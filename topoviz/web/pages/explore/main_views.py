@@ -18,9 +18,13 @@ PRINCIPAL = "axes"  # a choice of plane; the others are "column:" and a feature'
 PLANE = (Input("plane-x", "value"), Input("plane-y", "value"))
 _MOST_OPTIONS = 100
 _CAPTIONS = {  # title, term and hint
-    "dataload-curve": ("When to stop", "dataload SD", "Stop at the knee, where the loads even out."),
-    "dens-matrix": ("Density", "DENS", "Each dark hill may be a group."),
-    "hc-matrix": ("Peaks and modes", "HC", "Numbers mark the tested groups."),
+    "dataload-curve": (
+        "When to stop",
+        "dataload SD",
+        "The lower, the more even the neurons' loads.",
+    ),
+    "dens-matrix": ("Density", "DENS", "White lines part the hills."),
+    "hc-matrix": ("Peaks and modes", "HC", "Thin lines climb to the peaks."),
     "dl-matrix": ("Rows per neuron", "DL", "Outlined cells win no rows."),
     "sammon-net": ("The net, flattened", "Sammon", "Folds mean a badly ordered map."),
     "data-space": ("Data space", "", "The rows, the net and the density's isolines. Drag to zoom."),

@@ -32,7 +32,9 @@ def _rows(data: str, seed: int) -> np.ndarray:
 
 def experiment(data: str, seed: str) -> Film:
     rows = _rows(data, int(seed))
-    found = Settings("batch-som", shape=PAPER_SHAPE, seed=int(seed)).build_finder().fit(rows)
+    settings = Settings("batch-som", shape=PAPER_SHAPE, seed=int(seed))
+    # A map that has stopped at the knee, so that its raw peaks owe nothing to the groups.
+    found = settings.build_finder().fit_map(settings.build_map().fit(rows), rows)
     weights, box = found.map_.weights_, scenes.box_around(rows, [rows])
 
     def coloured(title: str, hint: str, groups: np.ndarray, neurons: np.ndarray, name: str) -> View:

@@ -15,11 +15,11 @@ from topoviz.figures.net import MOST_ROWS
 from topoviz.figures.palette import ACCENT
 from topoviz.figures.plane import Plane
 from topoviz.training.history import History
-from topoviz.training.udl import KNEE, knee_level
+from topoviz.training.udl import knee_level
 from topoviz.web.pages.learn.lesson import Control, Lesson, methods, untrained
 
 
-def _curve(history: History, run: int, epoch: int) -> Figure:
+def _curve(history: History, run: int, epoch: int, share: float) -> Figure:
     """The curve as it stood after an epoch, on the axes of the finished one."""
     now = history.runs[run]
     over = epoch == len(now.dataload_sd) - 1
@@ -29,7 +29,7 @@ def _curve(history: History, run: int, epoch: int) -> Figure:
         dataload_sd=now.dataload_sd[: epoch + 1],
         stop=now.stop if over else None,
     )
-    drawn = dataload_curve(replace(history, runs=[*history.runs[:run], so_far]))
+    drawn = dataload_curve(replace(history, runs=[*history.runs[:run], so_far], window=None))
     ranges = [each for whole in history.runs for each in whole.ranges or []]
     highest = max(max(whole.dataload_sd) for whole in history.runs)
     drawn["layout"]["xaxis"] |= {
@@ -38,9 +38,9 @@ def _curve(history: History, run: int, epoch: int) -> Figure:
     }
     drawn["layout"]["yaxis"]["range"] = [0, 1.05 * highest]
     if run > 1 or (run == 1 and over):
-        level = knee_level(np.array(history.runs[1].dataload_sd))[1]
+        level = knee_level(np.array(history.runs[1].dataload_sd), share)[1]
         line = {"color": ACCENT, "width": 1, "dash": "dash"}
-        label = {"text": f"{KNEE:.0%} of the fall", "textposition": "end", "font": {"color": ACCENT}}
+        label = {"text": f"{share:.0%} of the fall", "textposition": "end", "font": {"color": ACCENT}}
         drawn["layout"]["shapes"].append(
             {
                 "type": "line",
@@ -56,7 +56,7 @@ def _curve(history: History, run: int, epoch: int) -> Figure:
     return drawn
 
 
-def _story(history: History, run: int, reason: str) -> tuple[str, str, str]:
+def _story(history: History, run: int, reason: str, share: float) -> tuple[str, str, str]:
     """A run's name, what it sets out to do, and what it has found by its end."""
     now = history.runs[run]
     ranges = now.ranges or []
@@ -72,7 +72,7 @@ def _story(history: History, run: int, reason: str) -> tuple[str, str, str]:
         return (
             "Run 1",
             aim,
-            f"Run 1 had made {KNEE:.0%} of its fall {found}. That knee is the first guess at the stop.",
+            f"Run 1 had made {share:.0%} of its fall {found}. That knee is the first guess at the stop.",
         )
     aim = f"Run {run} starts again, with {len(ranges)} epochs that end just past the last guess."
     reached = now.stop is not None and now.stop < len(ranges) - 1
@@ -90,7 +90,9 @@ def experiment(data: str, method: str) -> Film:
     fitted = untrained(method).fit(drawn.rows, observer=lambda progress: nets.append(progress.net()[1]))
     history, lattice, plane = fitted.history_, fitted.lattice_, Plane.of(drawn.rows)
     frames = [(at, epoch) for at, run in enumerate(history.runs) for epoch in range(len(run.dataload_sd))]
-    stories = [_story(history, run, fitted.stop_reason_) for run in range(len(history.runs))]
+    stories = [
+        _story(history, run, fitted.stop_reason_, fitted.knee_share) for run in range(len(history.runs))
+    ]
     ends = {run: frame for frame, (run, _) in enumerate(frames)}
     loads = np.array(
         [np.bincount(cdist(drawn.rows, net).argmin(axis=1), minlength=lattice.size) for net in nets]
@@ -107,7 +109,7 @@ def experiment(data: str, method: str) -> Film:
                         "title": "Spread of the dataloads",
                         "term": "SD",
                         "hint": "One line a run. The range shrinks from left to right.",
-                        "figures": [_curve(history, run, epoch) for run, epoch in frames],
+                        "figures": [_curve(history, run, epoch, fitted.knee_share) for run, epoch in frames],
                     },
                 ],
             }
