@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from topoviz._compute.sampling import sample_by_value
 from topoviz._util.wording import quoted
 from topoviz.analysis.grouped import GroupedRows
-from topoviz.analysis.summaries import sampled
 from topoviz.tables import Note
 
 _MOST_CODES = 12
@@ -21,10 +21,10 @@ def coded_split_questions(grouped: GroupedRows) -> list[Note]:
     owners = np.array(preparation.owners)
     if len(preparation.columns("train")) < 2:
         return []
-    rows = [sampled(grouped, grouped.group_rows(group)) for group in range(len(grouped.group_names))]
-    groups = [
-        grouped.matrix[own[:: -(-len(own) // _MOST_ROWS)]] for own in rows[:_MOST_GROUPS] if len(own) > 4
-    ]
+    rows = [grouped.group_rows(group) for group in range(min(len(grouped.group_names), _MOST_GROUPS))]
+    if len(rows := [own for own in rows if len(own) > 4]) < 2:
+        return []
+    groups = [sample_by_value(grouped.matrix[own], _MOST_ROWS) for own in rows]
     means = [np.nansum(own, axis=0) / (~np.isnan(own)).sum(axis=0).clip(1) for own in groups]
     found: Counter[str] = Counter()
     for first, second in combinations(range(len(groups)), 2):

@@ -19,11 +19,12 @@ from topoviz.analysis.archive import reading_archive, write_archive, write_block
 from topoviz.analysis.model_format import SavedFields, pack, unpack
 from topoviz.analysis.shown_groups import Kind, Noun, ShownGroups
 from topoviz.errors import InputError
+from topoviz.misfits.blame import Blame
+from topoviz.misfits.scorer import MISFIT
 from topoviz.segments.regions import middles
 from topoviz.segments.steps import Step
 from topoviz.tables import Prepared, as_table
 from topoviz.tables.typed import unique_names
-from topoviz.valleys.grouping import MISFIT
 
 LONGEST_NAME = 80
 
@@ -38,6 +39,9 @@ class Placements:
     group: np.ndarray  # from 0
     confidence: np.ndarray
     outlier: np.ndarray
+    # For each misfit, in order: the features at fault (-1 for none), and the values expected in the matrix.
+    blamed: np.ndarray
+    expected: np.ndarray
 
     @property
     def fits(self) -> np.ndarray:
@@ -136,15 +140,23 @@ class Model(SavedFields):
         matrix, fitted = prepared.matrix, self.finder.map_
         group, confidence, outlier = self.finder.place(matrix)
         neuron, position = fitted.locate(matrix)
+        outlier = outlier.astype(np.float32)
         rows = Placements(
             index=np.flatnonzero(prepared.kept).astype(np.int32),
             neuron=neuron.astype(np.int32),
             position=position.astype(np.float32),
             group=group.astype(np.int32),
             confidence=confidence.astype(np.float32),
-            outlier=outlier.astype(np.float32),
+            outlier=outlier,
+            **self.blame(matrix, outlier),
         )
         return self.moved(rows, matrix, self.steps)
+
+    def blame(self, matrix: np.ndarray, outlier: np.ndarray) -> dict[str, np.ndarray]:
+        """The fields of `Placements` that tell why the misfits among these rows don't fit."""
+        misfits = outlier > MISFIT
+        found = self.finder.blame(matrix[misfits]) if misfits.any() else Blame.none(0)
+        return {"blamed": found.columns, "expected": found.expected}
 
     def moved(self, rows: Placements, matrix: np.ndarray, steps: Sequence[Step]) -> Placements:
         """Placed rows after further steps. How well a row fits the map doesn't depend on its group."""

@@ -51,13 +51,24 @@ ARRAYS = {
     "groups/anchors": Array("float32", ("anchors", "width")),
     "groups/leaf_rows": Array("int64", ("leaves",)),
     "groups/anchor_leaves": Array("int64", ("anchors",), below="leaves"),
-    "groups/anchor_reach": Array("float64", ("anchors",)),
     "groups/neuron_leaves": Array("int64", ("neurons",), below="leaves"),
     "groups/merges": Array("int64", ("merges", 2), below="leaves"),
     "groups/levels": Array("int64", ("merges",)),
     "groups/strengths": Array("int64", ("merges", 2)),
     "groups/recurrence": Array("float64", ("merges", 2)),
     "groups/kernel_sds": Array("float64", ("neurons",)),
+    # The misfit score. `Scorer.from_arrays` checks the lengths that aren't shared.
+    "groups/means": Array("float32", ("shapes", "width")),
+    "groups/sds": Array("float32", ("shapes", "width")),
+    "groups/precisions": Array("float32", ("full shapes", "width", "width")),
+    "groups/axes": Array("float32", ("axes", "width")),
+    "groups/tails": Array("float32", ("tails", "width")),
+    "groups/centres": Array("float32", ("prototypes", "width")),
+    "groups/radii": Array("float32", ("prototypes",)),
+    "groups/label_shapes": Array("int64", ("anchors",), below="shapes"),
+    "groups/limits": Array("float64", ("measures",)),
+    "groups/bounds": Array("float32", (2, "width")),
+    "groups/anchor_reach": Array("float64", ("anchors",)),  # in their place, if made by version 1
 }
 
 

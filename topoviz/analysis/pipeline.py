@@ -87,7 +87,9 @@ def analyse(
     prepared = preparation.transform(table)
     if on_prepared:
         on_prepared(preparation, prepared.matrix)
-    finder = settings.build_finder().fit(prepared.matrix, observer=observer)
+    finder = settings.build_finder().fit(
+        prepared.matrix, observer=observer, bounds=preparation.feature_bounds()
+    )
     if settings.frame is not None:
         taken = next(finder.map_.timeline(prepared.matrix, {settings.frame}), None)
         if taken is None:

@@ -219,7 +219,10 @@ class Analysis(GroupedRows):
     def open(cls, folder: str | Path) -> Analysis:
         data = Data.open(Path(folder))
         with reading_archive(Path(folder) / _RESULT_FILE, "This run's result") as (manifest, arrays):
-            model, rows = Model(**unpack(manifest, arrays)), Placements(**under("rows", arrays))
+            model, placed = Model(**unpack(manifest, arrays)), under("rows", arrays)
+            if manifest["version"] == 1:
+                placed |= model.blame(data.prepared.matrix, placed["outlier"])
+            rows = Placements(**placed)
             if not model.steps:
                 model.finder.labels_ = rows.group
             history = unpack_history(manifest, arrays)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from topoviz.analysis.misfit_words import misfit_columns
 from topoviz.analysis.model import Model, Placements
 from topoviz.tables import earlier_results, result_names
 
@@ -15,6 +16,10 @@ def with_results(table: pd.DataFrame, model: Model, rows: Placements) -> pd.Data
         # Rounded up, so that no row that is flagged shows the limit itself as its score.
         outlier_score=np.ceil(rows.outlier.astype(float) * 1000) / 1000,
         fits_map=_words(rows.fits, ["no", "yes"]),
+        misfit_columns=_words(
+            np.cumsum(~rows.fits) * ~rows.fits,
+            ["", *misfit_columns(table, model, rows, np.flatnonzero(~rows.fits))],
+        ),
     )
     if len(rows) < len(table):
         results = results.set_axis(rows.index).reindex(table.index)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin, clone
@@ -23,15 +23,26 @@ from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture
 from topoviz.limits import MAX_NEURONS
 from topoviz.maps.base import TopographicMap
 from topoviz.maps.registry import METHODS
+from topoviz.misfits.blame import Blame, blame
+from topoviz.misfits.reach import Reach
+from topoviz.misfits.scorer import Scorer, calibration_sample
 from topoviz.training.trainer import Observer
 from topoviz.valleys.anchors import group_rows, on_neurons
-from topoviz.valleys.grouping import UNMEASURED, Branch, Grouping, Placement
+from topoviz.valleys.grouping import UNMEASURED, Branch, Grouping
 from topoviz.valleys.sample import Sample
 from topoviz.valleys.valley import Valley, valleys_between
 from topoviz.valleys.verdict import verdict
 
 DEFAULT_METHOD = "batch-som"
 _VOTING_ROWS = 30_000  # enough to tell which group leads in each neuron
+
+
+class Placement(NamedTuple):
+    """For each row: its group, how firmly it belongs (0 to 1), and its outlier score (above 1, a misfit)."""
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    outlier_score: np.ndarray
 
 
 class ModeFinder(ClusterMixin, BaseEstimator):
@@ -97,6 +108,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
     """
 
     _row_leaves: np.ndarray | None
+    _scorer: Scorer | Reach
 
     def __init__(
         self,
@@ -112,7 +124,15 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         self.climb = climb
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, observer: Observer | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        observer: Observer | None = None,
+        bounds: np.ndarray | None = None,
+        times: np.ndarray | None = None,
+    ) -> Self:
         """Find the groups in X, in which NaN marks a gap, and train a map that shows them.
 
         The main groups set the map's size, unless it has a `shape`, and its stop within UDL's window.
@@ -125,7 +145,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         if untrained.random_state is None:
             untrained.set_params(random_state=self.random_state)
         rows, order, space = untrained.admit(X)
-        grouping = self._find_groups(rows, space)
+        grouping = self._find_groups(rows, space, bounds, times)
         assert self._row_leaves is not None
         labels = grouping.leaf_groups(grouping.n_main)[self._row_leaves]
         if untrained.shape is None:
@@ -145,9 +165,20 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "grouping_")
         return copy.copy(self)._on(frame, self.grouping_, X)
 
-    def _find_groups(self, X: np.ndarray, space: Space) -> Grouping:
+    def _find_groups(
+        self, X: np.ndarray, space: Space, bounds: np.ndarray | None = None, times: np.ndarray | None = None
+    ) -> Grouping:
         with single_threaded_blas():
             grouping, self._row_leaves = group_rows(Sample(X, space), space.encode(X), MAX_NEURONS)
+        chosen = calibration_sample(X)
+        rows = space.encode(X[chosen])
+        self._scorer = Scorer.fit(
+            rows,
+            nearest(rows, grouping.anchors)[0],
+            grouping.leaf_groups(grouping.n_main)[grouping.anchor_leaves],
+            None if bounds is None else space.encode(bounds),
+            None if times is None else np.asarray(times)[chosen],
+        )
         return grouping
 
     def _on(self, fitted: TopographicMap, found: Grouping, X: Any) -> Self:
@@ -222,15 +253,25 @@ class ModeFinder(ClusterMixin, BaseEstimator):
     def place(self, X: Any) -> Placement:
         """Each row's group, confidence and outlier score."""
         rows = self._encoded(X)
-        return self.grouping_.place(rows, self.n_groups_)
+        anchors, labels, confidence = self.grouping_.place(rows, self.n_groups_)
+        return Placement(labels, confidence, self._scorer.score(rows, anchors))
 
     def confidence(self, X: Any) -> np.ndarray:
         """How firmly each row belongs to its group: 0 on a boundary, near 1 at the group's centre."""
         return self.place(X).confidence
 
     def outlier_score(self, X: Any) -> np.ndarray:
-        """How far each row lies from its group's rows. Above 1 it doesn't fit."""
-        return self.place(X).outlier_score
+        """How unlike the training rows each row is. Above 1 it doesn't fit, as 0.4% of their like don't."""
+        rows = self._encoded(X)
+        return self._scorer.score(rows, nearest(rows, self.grouping_.anchors)[0])
+
+    def blame(self, X: Any) -> Blame:
+        """For rows that don't fit: the positions of up to three columns at fault, and the values expected."""
+        rows, scorer, space = self._encoded(X), self._scorer, self.map_.space_
+        anchors = nearest(rows, self.grouping_.anchors)[0]
+        found = scorer.blame(rows, anchors) if isinstance(scorer, Reach) else blame(scorer, rows, anchors)
+        columns = np.where(found.columns < 0, -1, space.columns[found.columns]).astype(np.int32)
+        return Blame(columns, found.expected * space.scale + space.centre[columns])
 
     def score_samples(self, X: Any) -> np.ndarray:
         """The log density at each row."""
@@ -265,7 +306,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
 
     def fitted_arrays(self) -> dict[str, np.ndarray]:
         """The numbers that `restore` needs beside the map. They hold no training row."""
-        return vars(self.grouping_) | {"kernel_sds": self.mixture_.sds}
+        return vars(self.grouping_) | self._scorer.to_arrays() | {"kernel_sds": self.mixture_.sds}
 
     def restore(self, fitted_map: TopographicMap, arrays: Mapping[str, np.ndarray], X: Any = None) -> Self:
         """Become the finder that gave these `fitted_arrays`. Given the training rows, set `labels_` too."""
@@ -275,6 +316,11 @@ class ModeFinder(ClusterMixin, BaseEstimator):
             raise InputError("The stored kernels don't fit the stored map.")
         self._set_density(fitted_map, KernelMixture(fitted_map.space_, weights, sds, fitted_map.alive_))
         self.grouping_ = Grouping.from_arrays(arrays, *weights.shape)
+        anchors = self.grouping_.anchors
+        if Reach.ARRAY in arrays:
+            self._scorer = Reach(anchors, np.array(arrays[Reach.ARRAY]))
+        else:
+            self._scorer = Scorer.from_arrays(arrays, *anchors.shape)
         self._row_leaves = None if X is None else self.grouping_.leaves(self._encoded(X))
         return self._cut()
 

@@ -12,6 +12,7 @@ from topoviz.tables.answers import answer_places
 from topoviz.tables.bands import bands, varies
 from topoviz.tables.choices import Choices
 from topoviz.tables.notes import Note
+from topoviz.tables.possible import Walls
 from topoviz.tables.questions import missing_code_questions, missing_codes
 from topoviz.tables.scaling import centre_and_spread
 from topoviz.tables.transforms import Transform, fit_transforms
@@ -67,6 +68,8 @@ class NumericFit:
     ratings: set[str]  # answers and indicators, in which no cell is wild and no number a code
     scales: dict[str, tuple[float, float]] = field(default_factory=dict)  # centre and spread, if it varies
     transforms: dict[str, Transform] = field(default_factory=dict)
+    _walls: Walls = field(default_factory=Walls)
+    _bounds: list[np.ndarray] = field(default_factory=list)  # (columns, 4): walls, then fences
     _wild: list[tuple[str, np.ndarray]] = field(default_factory=list)  # a column, and its wild rows
     _codes: dict[float, list[str]] = field(default_factory=lambda: defaultdict(list))
 
@@ -81,6 +84,9 @@ class NumericFit:
                 self._codes[code].append(names[column])
         n_knots = int(np.clip(_KNOTS_IN_ALL // len(self.kinds), 9, 257))
         transforms = fit_transforms(ordered, [self.kinds[name] for name in names], n_knots)
+        bounds = np.hstack([self._walls.of(ordered), np.full((len(names), 2), np.nan)])
+        self._bounds.append(bounds)
+        apply_transforms(bounds[:, :2], transforms)
         apply_transforms(ordered, transforms)
         self.transforms |= {name: one for name, one in zip(names, transforms, strict=True) if one}
 
@@ -88,6 +94,7 @@ class NumericFit:
             low, high = fences(ordered)
             rated = [name in self.ratings for name in names]
             low[rated], high[rated] = -np.inf, np.inf
+            bounds[:, 2], bounds[:, 3] = low, high
             ordered = without_wild(ordered, low, high)
             for column in np.flatnonzero(np.isfinite(low) | np.isfinite(high)).tolist():
                 values = one(band[column]) if (one := transforms[column]) else band[column]
@@ -96,6 +103,13 @@ class NumericFit:
                 )
         centres, spreads = centre_and_spread(ordered, self.choices.scaling)
         self.scales.update(zip(names, zip(centres.tolist(), spreads.tolist(), strict=True), strict=True))
+
+    def bounds(self) -> np.ndarray:
+        """(2, columns), transformed: beyond these a cell is impossible or wild. NaN where there is none."""
+        walls, wild = np.concatenate([np.zeros((0, 4)), *self._bounds]).T.reshape(2, 2, -1)
+        walls = walls if self._walls.hold else np.full_like(walls, np.nan)
+        found = np.array([np.fmax(walls[0], wild[0]), np.fmin(walls[1], wild[1])])
+        return np.where(np.isfinite(found), found, np.nan)
 
     def notes(self, table: pd.DataFrame, row_name: str | None) -> list[Note]:
         notes = missing_code_questions(self._codes)

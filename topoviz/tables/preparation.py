@@ -23,6 +23,7 @@ from topoviz.tables.transforms import Transform
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.unusable import gap_notices, unordered_answers, unusable_numbers
 
+_UNSTORED = {"notices", "bounds"}
 _FARTHEST = 1e15  # spreads from the centre: a wild new value must still have a square in float32
 
 
@@ -49,6 +50,8 @@ class Preparation:
     centres: list[FiniteFloat]  # feature = (transformed value - centre) / spread
     spreads: list[Annotated[FiniteFloat, Field(gt=0)]]
     notices: list[str] = field(default_factory=list)  # not stored, since they quote cells
+    # The least and the greatest possible value of each scaled column, once transformed. Not stored here.
+    bounds: list[list[float]] = field(default_factory=list, compare=False)
 
     @classmethod
     def fit(
@@ -98,6 +101,7 @@ class Preparation:
             [centre for _, (centre, _) in scales],
             [spread / choices.weights.get(name, 1.0) for name, (_, spread) in scales],
             notices,
+            numeric.bounds().tolist(),
         )
 
     @cached_property
@@ -174,8 +178,23 @@ class Preparation:
                 values[..., position] = self.transforms[name].undo(values[..., position])
         return values
 
+    def feature_to_units(self, feature: int, values: np.ndarray) -> np.ndarray:
+        """As `to_units`, for the values of one feature."""
+        values = np.asarray(values, float) * self.spreads[feature] + self.centres[feature]
+        with np.errstate(over="ignore"):
+            return one.undo(values) if (one := self.transforms.get(self.owners[feature])) else values
+
+    def feature_bounds(self) -> np.ndarray:
+        """(2, features) in the matrix's units: beyond these a value is impossible or wild. NaN for none."""
+        found = np.full((2, len(self.centres)), np.nan)
+        if self.bounds:
+            found[:, : len(self.scaled)] = self.bounds
+        found = (found - self.centres) / self.spreads
+        # A value on its bound must stay inside through the matrix's rounding.
+        return found + np.abs(found) * [[-1], [1]] * (1e-15 if self.scaling == "none" else 2e-7)
+
     def to_json(self) -> dict[str, Any]:
-        stored = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "notices"}
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__ if name not in _UNSTORED}
         return stored | {"transforms": {name: asdict(one) for name, one in self.transforms.items()}}
 
     @classmethod
@@ -185,7 +204,7 @@ class Preparation:
             needed = {*preparation.numbers, *preparation.shares}
             sound = (
                 len(preparation.centres) == len(preparation.spreads) == len(preparation.features)
-                and set(stored) == set(cls.__dataclass_fields__) - {"notices"}
+                and set(stored) == set(cls.__dataclass_fields__) - _UNSTORED
                 and {*preparation.missing, *preparation.transforms} <= needed
                 and {*needed, *preparation.orders, *preparation.levels} <= set(preparation.roles)
             )

@@ -16,6 +16,7 @@ RESULT_COLUMNS = (
     "mode_confidence",
     "outlier_score",
     "fits_map",
+    "misfit_columns",
 )
 _PREFIX = "topoviz_"
 # People have their own columns called "mode" or "neuron"; only an export has all the plain names

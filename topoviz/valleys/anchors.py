@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topoviz._compute.distances import k_nearest, nearest
+from topoviz._compute.distances import nearest
 from topoviz.valleys import tuning
 from topoviz.valleys.consensus import consensus
 from topoviz.valleys.graph import means_of
@@ -36,7 +36,6 @@ def group_rows(sample: Sample, rows: np.ndarray, most_leaves: int) -> tuple[Grou
     grouping = Grouping(
         anchors=anchors,
         anchor_leaves=anchor_leaves,
-        anchor_reach=_fences(sample.rows, anchors, cells, _ancestors(parents, n_parts)),
         neuron_leaves=np.zeros(0, np.intp),
         leaf_rows=leaf_rows,
         merges=np.array([merge.sets for merge in merges], np.intp).reshape(-1, 2),
@@ -57,22 +56,6 @@ def on_neurons(grouping: Grouping, rows: np.ndarray, weights: np.ndarray, alive:
     ranked = votes @ (groups[:, None] == groups) * len(rows) + votes
     leaves = np.where(votes.any(axis=1), ranked.argmax(axis=1), grouping.leaves(weights))
     return replace(grouping, neuron_leaves=leaves)
-
-
-def _fences(rows: np.ndarray, anchors: np.ndarray, cells: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each anchor, a distance well beyond those at which its group's rows lie from their anchors."""
-    constants = tuning.ANCHORS
-    anchor, squared = nearest(rows, anchors)
-    size = np.bincount(cells)[anchor]
-    # A row pulled its own anchor towards it, as a new row can't.
-    apart = np.sqrt(squared, dtype=np.float64) * np.where(anchor == cells, size / (size - 1).clip(1), 1)
-    fences = np.zeros(groups.max() + 1)
-    for group in np.unique(groups[anchor]):
-        median, far = np.quantile(apart[groups[anchor] == group], [0.5, constants.far_quantile])
-        fences[group] = median + constants.fence_steps * (far - median)
-    spacing = np.sqrt(k_nearest(anchors, anchors, min(2, len(anchors)))[1][:, -1])
-    least = constants.least_fence * np.quantile(spacing, constants.close_quantile)
-    return np.maximum(np.where(fences > 0, fences, apart.max() or 1.0), least)[groups]
 
 
 def _ancestors(parents: np.ndarray, count: int) -> np.ndarray:

@@ -14,17 +14,8 @@ from topoviz.valleys import tuning
 from topoviz.valleys.graph import renumbered
 from topoviz.valleys.levels import MAIN, MINOR
 
-MISFIT = 1.0  # a row whose outlier score is above this doesn't fit
 STRENGTHS = ("none", "tentative", "clear", "strong")
 UNMEASURED = -1.0
-
-
-class Placement(NamedTuple):
-    """For each row: its group, how firmly it belongs (0 to 1), and its outlier score (see `MISFIT`)."""
-
-    labels: np.ndarray
-    confidence: np.ndarray
-    outlier_score: np.ndarray
 
 
 class Branch(NamedTuple):
@@ -44,7 +35,6 @@ class Grouping:
 
     anchors: np.ndarray  # (anchors, d) in the working space
     anchor_leaves: np.ndarray  # (anchors,)
-    anchor_reach: np.ndarray  # (anchors,): the distance beyond which a row doesn't fit
     neuron_leaves: np.ndarray  # (neurons,): where most of its rows lie
     leaf_rows: np.ndarray  # (leaves,): training rows in each
     merges: np.ndarray  # (leaves - 1, 2): in order, a leaf of each of the two sides that join
@@ -60,7 +50,6 @@ class Grouping:
         sides = leaves - 1, 2
         shapes = (
             (anchors, width),
-            (anchors,),
             (anchors,),
             (n_neurons,),
             (leaves,),
@@ -164,7 +153,6 @@ class Grouping:
             self,
             anchors=self.anchors[used],
             anchor_leaves=number[self.anchor_leaves[used]],
-            anchor_reach=self.anchor_reach[used],
             leaf_rows=np.bincount(number, self.leaf_rows).astype(np.intp),
             merges=number[self.merges[kept]],
             levels=self.levels[kept],
@@ -176,8 +164,8 @@ class Grouping:
         """Each row's leaf: that of its nearest anchor."""
         return self.anchor_leaves[nearest(rows, self.anchors)[0]]
 
-    def place(self, rows: np.ndarray, n_groups: int) -> Placement:
-        """Confidence is 0 where another group's anchor is as near, and rises with the lead over it."""
+    def place(self, rows: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's anchor, group and confidence, which rises from 0 with the lead over another group."""
         groups = self.leaf_groups(n_groups)[self.anchor_leaves]
         anchor, squared = nearest(rows, self.anchors)
         labels, confidence = groups[anchor], np.ones(len(rows))
@@ -186,7 +174,7 @@ class Grouping:
             typical = np.median(nearest(self.anchors[groups == group], rivals)[1])
             lead = (nearest(rows[own], rivals)[1] - squared[own]) / max(float(typical), 1e-30)
             confidence[own] = 1 - (1 - tuning.ANCHORS.typical_confidence) ** lead.astype(np.float64)
-        return Placement(labels, confidence, np.sqrt(squared, dtype=np.float64) / self.anchor_reach[anchor])
+        return anchor, labels, confidence
 
 
 def from_version_1(evidence: np.ndarray) -> dict[str, np.ndarray]:

@@ -127,10 +127,6 @@ class Anchors(NamedTuple):
     fewest_leaves: int = 20  # (J)
     power_steps: int = 6  # towards the principal axis along which a cell is first halved (C)
     halving_steps: int = 12  # of 2-means (C)
-    far_quantile: float = 0.95  # the fence is the median distance to an anchor, plus ... (J)
-    fence_steps: float = 3.0  # ... this many times the step from there to that quantile (N)
-    least_fence: float = 1.5  # x the spacing of close anchors, as rounded rows sit right on them (J)
-    close_quantile: float = 0.1  # of the anchors' spacings (J)
     typical_confidence: float = 0.98  # of a row with its group's typical lead over other groups (J)
 
 

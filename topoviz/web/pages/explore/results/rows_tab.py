@@ -15,6 +15,7 @@ from topoviz._util.wording import count, quoted, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.browse import first_in_order, search, sort_keys
 from topoviz.analysis.contrast import contrast
+from topoviz.analysis.misfit_words import misfit_columns
 from topoviz.analysis.summaries import cell_text, values_of
 from topoviz.figures import groups_words
 from topoviz.figures.figure import Figure, message
@@ -236,6 +237,7 @@ def _grid(analysis: Analysis, query: Query) -> html.Div:
             **worst_first,
             headerTooltip="Above 1, it doesn't fit the map",
         ),
+        *([_column("why", "Why it doesn't fit", cells=widths["why"], width=330)] if worst_first else []),
         *(
             _column(
                 f"c{at}",
@@ -285,6 +287,8 @@ def _widths(analysis: Analysis) -> dict[str, int]:
 
 
 def _sort_keys(analysis: Analysis, field: str) -> pd.Series | np.ndarray:
+    if field == "why":
+        return analysis.rows.outlier
     if field in ("group", "confidence", "outlier", "neuron"):
         return getattr(analysis.rows, field)
     columns = {f"c{at}": name for at, name in enumerate(_table_columns(analysis))}
@@ -300,6 +304,7 @@ def _records(analysis: Analysis, rows: np.ndarray) -> list[dict[str, Any]]:
         "group": [analysis.group_names[group] for group in placed.group[rows]],
         "confidence": [f"{value:.2f}" for value in placed.confidence[rows]],
         "outlier": [groups_words.score(value) for value in placed.outlier[rows]],
+        "why": misfit_columns(analysis.table, analysis.model, placed, rows),
         "fits": placed.fits[rows].tolist(),
         "neuron": placed.neuron[rows].tolist(),
     }

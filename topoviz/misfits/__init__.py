@@ -1,0 +1,1 @@
+"""Which rows are unlike the training rows, and in which columns. It knows rows and labels, not maps."""

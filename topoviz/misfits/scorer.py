@@ -1,0 +1,165 @@
+"""The misfit score: the worst of a row's measures, each over its limit. Above 1 the row doesn't fit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from topoviz._compute.parallel import in_pieces, single_threaded_blas
+from topoviz._compute.sampling import order_by_value, sample_rows
+from topoviz._compute.simd import compiled
+from topoviz.errors import InputError
+from topoviz.misfits import calibration
+from topoviz.misfits.measures import MEASURES, Measures
+from topoviz.misfits.prototypes import Prototypes
+from topoviz.misfits.shapes import WIDEST_FULL, Shapes
+
+MISFIT = 1.0  # a row whose score is above this doesn't fit
+_IMPOSSIBLE = 2.0  # the least score of a row with a value out of bounds
+_MOST_IMPOSSIBLE = 0.25  # bounds that more of the training rows break are no bounds
+_FOLDS, _WIDE_FOLDS = 10, 4
+_FEWEST_IN_GROUP = 5
+_SAMPLE_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 300_000, 2000, 10_000
+_MOST_CELLS, _FEWEST_WIDE = 4_000_000, 80
+_ROUNDING_CELLS = 500_000
+_PIECE_CELLS = 200_000
+
+
+def calibration_sample(X: np.ndarray) -> np.ndarray:
+    """The positions of the rows to fit on, shuffled. Both follow from the rows' values alone."""
+    size = np.clip(_SAMPLE_CELLS // X.shape[1], _FEWEST_SAMPLED, _MOST_SAMPLED)
+    size = min(size, max(_MOST_CELLS // X.shape[1], _FEWEST_WIDE))
+    return np.random.default_rng(0).permutation(sample_rows(order_by_value(X), int(size)))
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Rows are float32, with NaN for a gap. A row's label, such as its nearest anchor, tells its group."""
+
+    measures: Measures
+    label_shapes: np.ndarray  # (labels,)
+    limits: np.ndarray  # (measures,)
+    bounds: np.ndarray  # (2, d): the least and the greatest value that is possible
+
+    @classmethod
+    def fit(
+        cls,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        label_groups: np.ndarray,
+        bounds: np.ndarray | None = None,
+        times: np.ndarray | None = None,
+    ) -> Scorer:
+        """`rows` are shuffled. With their `times`, whole stretches are held out, as neighbours are alike."""
+        unbounded = np.finfo(np.float32).max * np.array([[-1], [1]], np.float32).repeat(rows.shape[1], axis=1)
+        bounds = unbounded if bounds is None else np.where(np.isnan(bounds), unbounded, bounds)
+        if (impossible := _any_outside(rows, bounds)).mean() > _MOST_IMPOSSIBLE:
+            bounds, impossible = unbounded, np.zeros_like(impossible)
+        if impossible.any():
+            rows, labels = rows[~impossible], labels[~impossible]
+            times = None if times is None else times[~impossible]
+        # A group with too few sound rows, such as one of typing errors, is held against all rows together.
+        shaped = np.bincount(label_groups[labels], minlength=label_groups.max() + 1) >= _FEWEST_IN_GROUP
+        shaped &= shaped.sum() > 1
+        n_groups = int(shaped.sum())
+        label_shapes = np.where(shaped, np.cumsum(shaped) - 1, n_groups)[label_groups]
+        groups, rounding = label_shapes[labels], _rounding(rows)
+        folds = _folds(groups, times, _FOLDS if rows.shape[1] <= WIDEST_FULL else _WIDE_FOLDS)
+
+        def fitted(chosen: np.ndarray) -> Measures:
+            return Measures.of(rows[chosen], groups[chosen], n_groups, rounding)
+
+        def held_out(sound: np.ndarray) -> np.ndarray:
+            measured = np.zeros((len(rows), len(MEASURES)))
+            for own in (folds == fold for fold in np.unique(folds)):
+                if (others := sound & ~own).any():
+                    measured[own] = fitted(others)(rows[own], groups[own])
+            return measured
+
+        with single_threaded_blas():
+            measured = held_out(np.ones(len(rows), bool))
+            # Gross outliers would stretch the shapes until their like fitted.
+            if not (sound := ~np.any([calibration.cut_off(own) for own in measured.T], axis=0)).all():
+                measured = held_out(sound)
+            rate = max(calibration.FALSE_ALARMS - impossible.mean(), calibration.FALSE_ALARMS / 2)
+            return cls(fitted(sound), label_shapes, calibration.limits(measured, rate), bounds)
+
+    def score(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        def of_piece(start: int, stop: int) -> np.ndarray:
+            piece = rows[start:stop]
+            worst = np.maximum.reduce(list(self.ratios(piece, labels[start:stop]).T))
+            return np.maximum(worst, _IMPOSSIBLE * _any_outside(piece, self.bounds))
+
+        with single_threaded_blas():
+            return np.concatenate([[], *in_pieces(of_piece, len(rows), piece_rows(rows))])
+
+    def ratios(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """(rows, measures): each over its limit."""
+        return self.measures(rows, self.label_shapes[labels]) / self.limits
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        own = {"label_shapes": self.label_shapes, "limits": self.limits, "bounds": self.bounds}
+        return vars(self.measures.shapes) | vars(self.measures.prototypes) | own
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], n_labels: int, width: int) -> Scorer:
+        shapes = Shapes(*(np.array(arrays[field.name], np.float32, order="C") for field in fields(Shapes)))
+        centres, radii, bounds = (
+            np.array(arrays[name], np.float32) for name in ("centres", "radii", "bounds")
+        )
+        label_shapes, limits = np.array(arrays["label_shapes"], np.intp), np.array(arrays["limits"])
+        n_shapes = len(shapes.means)
+        sizes = (
+            (shapes.means, (n_shapes, width)),
+            (shapes.sds, (n_shapes, width)),
+            (shapes.precisions, (n_shapes * (width <= WIDEST_FULL), width, width)),
+            (shapes.axes, (len(shapes.axes), width)),
+            (shapes.tails, (3, width)),
+            (centres, (max(len(radii), 1), width)),
+            (bounds, (2, width)),
+            (label_shapes, (n_labels,)),
+            (limits, (len(MEASURES),)),
+        )
+        if (
+            any(array.shape != size for array, size in sizes)
+            or not np.isin(label_shapes, np.arange(n_shapes)).all()
+            or not all(
+                (array > 0).all() for array in (shapes.sds, shapes.tails, shapes.diagonals, radii, limits)
+            )
+        ):
+            raise InputError("The stored misfit score doesn't fit the stored map.")
+        return cls(Measures(shapes, Prototypes(centres, radii)), label_shapes, limits, bounds)
+
+
+def piece_rows(rows: np.ndarray) -> int:
+    return max(_PIECE_CELLS // rows.shape[1], 16)
+
+
+def _folds(groups: np.ndarray, times: np.ndarray | None, count: int) -> np.ndarray:
+    """Each fold takes a tenth, say, of every group: one stretch of it, if the rows have times."""
+    order = np.lexsort((groups,) if times is None else (times, groups))
+    sizes, folds = np.bincount(groups), np.empty(len(groups), np.intp)
+    ranks = np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups[order]]
+    folds[order] = ranks * count // sizes[groups[order]]
+    return folds
+
+
+def _rounding(rows: np.ndarray) -> np.ndarray:
+    """The variance that rounding to each column's step adds. It keeps a rare flag from being a far value."""
+    steps = np.diff(np.sort(rows[: max(_ROUNDING_CELLS // rows.shape[1], 20)].T), axis=1).astype(np.float64)
+    if not steps.size:
+        return np.zeros(rows.shape[1])
+    steps = np.sort(np.where(steps > 0, steps, np.inf))
+    median = steps[np.arange(len(steps)), (np.isfinite(steps).sum(axis=1) - 1).clip(0) // 2]
+    return np.where(np.isfinite(median), median, 0) ** 2 / 12
+
+
+@compiled
+def _any_outside(rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(rows), np.bool_)
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            found[row] |= (rows[row, column] < bounds[0, column]) | (rows[row, column] > bounds[1, column])
+    return found
