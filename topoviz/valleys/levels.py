@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 from topoviz.valleys import tuning
 from topoviz.valleys.graph import Graph
@@ -97,9 +98,12 @@ def _ragged_islands(
     """
     constants = tuning.LEVELS
     spacing = np.exp(np.bincount(parts, np.log(graph.spacing)) / np.bincount(parts))
-    count, islands = connected_components(
-        clearance < constants.island * np.maximum(spacing, spacing[:, None])
-    )
-    own = [whole[:, islands == island] for island in range(count)]
-    ragged = sum(back.shape[1] > 1 and back.all(axis=1).mean() < constants.ragged for back in own)
+    tree = linkage(squareform(clearance / np.maximum(spacing, spacing[:, None]), checks=False), "single")
+    heights = np.maximum(tree[:, 2], constants.touching)
+    jumps = heights[1:] / heights[:-1]
+    if not len(jumps) or jumps.max() < constants.island:
+        return None
+    islands = fcluster(tree, heights[jumps.argmax()], "distance") - 1
+    own = [whole[:, islands == island] for island in range(islands.max() + 1)]
+    ragged = sum(back.shape[1] > 2 and back.all(axis=1).mean() < constants.ragged for back in own)
     return islands if ragged > 1 else None

@@ -115,8 +115,9 @@ class Levels(NamedTuple):
     nearest_rows: int = 3  # whose mean distance to the other set is the clearance between two (J)
     overlapping: float = 2.5  # parts under this squared distance, in mean squared radii, ... (A)
     minor_cut: float = 3.0  # ... with this many times the median merge's edges across, are minor (A)
-    island: float = 4.0  # a clearance of this many row spacings makes an island (A)
-    ragged: float = 0.5  # an island's parts are ragged if all come back in less than this share (A)
+    touching: float = 2.0  # parts with a clearance under this many row spacings touch (J)
+    island: float = 2.0  # islands lie this many times further apart than any parts within them (A)
+    ragged: float = 0.6  # an island's parts are ragged if all come back in less than this share (A)
     fewest_rows_to_tell: int = 30  # with fewer, one group may only mean too few rows (J)
 
 
