@@ -83,12 +83,11 @@ def test_groups_get_coarser_without_retraining_and_are_checked(example):
     page.until(lambda: len(page.traces("valley")) == 2 and page.traces("merge-tree"))
     assert page.text("#valley-words")
 
-    page.click("#check-stability")
-    page.until(lambda: "Of 10 resamples" in page.text("#stability"))
+    page.until(lambda: "of resamples" in page.text("#recurrence"))
 
     page.find_element("#group-count [role='slider']").send_keys(Keys.HOME)
     page.wait_for_result("One group")
-    page.until(lambda: not page.traces("valley") and not page.text("#stability"))
+    page.until(lambda: not page.traces("valley") and "as asked" in page.text("#recurrence"))
     page.click("#supported-groups")
     page.wait_for_result(supported)
 

@@ -32,10 +32,22 @@ class Condition:
     value: float | str  # of an ordered answer, its place
     words: str  # what follows the column's name; empty for "no children"
 
+    def spelled(self, name: str) -> str:
+        return f"{name} {self.words}" if self.words else f"no {name}"
+
     def holds(self, values: np.ndarray | pd.Series) -> np.ndarray:
         if isinstance(values, pd.Series):
             return (((values == self.value) == (self.test == "==")) & values.notna()).to_numpy(bool)
         return values > self.value if self.test == ">" else values <= self.value
+
+
+@dataclass(frozen=True)
+class Parting:
+    """A condition, and the share of each of two groups that meets it."""
+
+    condition: Condition
+    first_share: float
+    second_share: float
 
 
 @dataclass(frozen=True)
@@ -70,9 +82,35 @@ def rule_for(grouped: GroupedRows, group: int) -> Rule | None:
     sides = np.flatnonzero(member), np.flatnonzero(~member)
     if not all(map(len, sides)):
         return None
+    conditions, met, inside = _tried(grouped, sides)
+    weights = np.where(inside, len(sides[0]) / inside.sum(), len(sides[1]) / (~inside).sum())
+    if not conditions or not (best := _search(np.array(met, np.float32), inside, weights)):
+        return None
+    chosen = tuple(conditions[at] for at in best)
+    everything = np.arange(len(member))
+    matching = np.logical_and.reduce([one.holds(_values(grouped, one.column, everything)) for one in chosen])
+    return Rule(chosen, int((matching & member).sum()), len(sides[0]), int(matching.sum()))
+
+
+def partings(grouped: GroupedRows, first: int, second: int) -> list[Parting]:
+    """For each telling column, the condition that best tells one group from another. The best comes first."""
+    conditions, met, inside = _tried(grouped, (grouped.group_rows(first), grouped.group_rows(second)))
+    found = [
+        Parting(condition, float(rows[inside].mean()), float(rows[~inside].mean()))
+        for condition, rows in zip(conditions, met, strict=True)
+    ]
+    best: dict[str, Parting] = {}
+    for parting in sorted(found, key=lambda one: one.second_share - one.first_share):
+        best.setdefault(parting.condition.column, parting)
+    return list(best.values())
+
+
+def _tried(
+    grouped: GroupedRows, sides: tuple[np.ndarray, np.ndarray]
+) -> tuple[list[Condition], list[np.ndarray], np.ndarray]:
+    """The conditions worth trying, which sampled rows meet each, and which of those are the first side's."""
     samples = [sample_rows(side, _SAMPLE_ROWS) for side in sides]
     rows, inside = np.concatenate(samples), np.repeat([True, False], list(map(len, samples)))
-    weights = np.where(inside, *(len(side) / len(few) for side, few in zip(sides, samples, strict=True)))
     apart = variance_explained(grouped.matrix[rows], inside.astype(int), 2)
     trained = [name for name in candidates(grouped, apart) if grouped.preparation.roles[name] == "train"]
     conditions, met = [], []
@@ -81,12 +119,7 @@ def rule_for(grouped: GroupedRows, group: int) -> Rule | None:
         for condition in _conditions(grouped, name, values, inside):
             conditions.append(condition)
             met.append(condition.holds(values))
-    if not conditions or not (best := _search(np.array(met, np.float32), inside, weights)):
-        return None
-    chosen = tuple(conditions[at] for at in best)
-    everything = np.arange(len(member))
-    matching = np.logical_and.reduce([one.holds(_values(grouped, one.column, everything)) for one in chosen])
-    return Rule(chosen, int((matching & member).sum()), len(sides[0]), int(matching.sum()))
+    return conditions, met, inside
 
 
 def _search(met: np.ndarray, inside: np.ndarray, weights: np.ndarray) -> tuple[int, ...]:

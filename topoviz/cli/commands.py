@@ -21,7 +21,7 @@ from topoviz.errors import InputError
 from topoviz.export import FILES, placed_rows, write_files
 from topoviz.export.handover import MODEL
 from topoviz.export.remedies import remedy
-from topoviz.figures import groups_words
+from topoviz.figures import evidence_words, groups_words
 from topoviz.segments.segmenter import suggested_count
 from topoviz.tables import Note, ReadOptions, read_file
 from topoviz.tables.notes import is_question
@@ -121,8 +121,9 @@ def _spare(inputs: list[Path], outputs: list[Path]) -> None:
 def _summary(analysis: Analysis) -> Iterable[str]:
     yield from (analysis.headline, f"Trained on {listed(analysis.preparation.columns('train'), 8)}.", "")
     for group, name in enumerate(analysis.group_names):
-        weak = " · tentative" if analysis.groups.tentative[group] else ""
-        yield f"{name}: {groups_words.size(analysis.group_sizes[group], len(analysis.rows))}{weak}"
+        sure = evidence_words.of_group(analysis, group)
+        size = groups_words.size(analysis.group_sizes[group], len(analysis.rows))
+        yield f"{name}: {size} · {sure}" if sure else f"{name}: {size}"
         yield from textwrap.wrap(
             groups_words.group_sentence(analysis, group), 100, initial_indent="  ", subsequent_indent="  "
         )

@@ -16,7 +16,7 @@ from topoviz.analysis.contrast import typical_rows
 from topoviz.datasets import DATASETS
 from topoviz.export.facts import method_facts, report_title
 from topoviz.export.remedies import remedy
-from topoviz.figures import evidence, groups, groups_words, views
+from topoviz.figures import evidence, evidence_words, groups, groups_words, views
 from topoviz.figures.figure import CONFIG, Figure
 from topoviz.figures.groups_map import column_map
 from topoviz.figures.large_map import large_map, usual_content
@@ -70,6 +70,7 @@ def report(analysis: Analysis, title: str = "") -> str:
         against=against,
         column_maps={name: column_map(analysis, name) for name in ranked[:_MOST_COLUMN_MAPS]},
         n_columns=len(ranked),
+        resampling=evidence_words.METHOD if analysis.finder.grouping_.is_resampled else "",
         valleys=_valleys(analysis) if analysis.groups.are_found else [],
         worst=_worst(analysis, ranked[:4]),
         facts=method_facts(analysis),
@@ -84,7 +85,11 @@ def report(analysis: Analysis, title: str = "") -> str:
 def _valleys(analysis: Analysis) -> list[tuple[str, str, Figure]]:
     names = analysis.group_names
     return [
-        (" and ".join(names[group] for group in found.groups), found.sentence, evidence.valley(found, names))
+        (
+            " and ".join(names[group] for group in found.groups),
+            evidence_words.of_valley(analysis, found),
+            evidence.valley(found, names),
+        )
         for found in analysis.finder.valleys(analysis.matrix)[:_WEAKEST_VALLEYS]
     ]
 
@@ -97,6 +102,7 @@ def _group(analysis: Analysis, group: int) -> dict[str, Any]:
         "share": size / len(analysis.rows),
         "size": groups_words.size(size, len(analysis.rows)),
         "tentative": analysis.groups.tentative[group],
+        "recurrence": evidence_words.of_group(analysis, group),
         "sentence": groups_words.group_sentence(analysis, group),
         "gist": groups_words.gist(analysis, group),
         "rule": analysis.rules[group],

@@ -22,7 +22,7 @@ _STYLES: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def merge_tree(tree: Sequence[Branch], names: Sequence[str]) -> Figure:
-    """The finest groups along the foot, joined across ever stronger valleys, and cut into `names`."""
+    """The finest groups along the foot, joined in the tree's order, and cut into `names`."""
     leaves = _leaves_in_order(tree)
     x = {leaf: float(place) for place, leaf in enumerate(leaves)}
     forks: dict[tuple[int, str], list[tuple[float, float]]] = defaultdict(list)

@@ -12,7 +12,6 @@ TASKS = {
     "take_frame": "explore.timeline_tab:take_frame",
     "film_run": "explore.timeline_tab:film_run",
     "animate_run": "explore.timeline_tab:animate_run",
-    "check": "explore.stability_panel:check",
     "place_rows": "explore.results.apply_job:place_rows",
     "compare_bundled": "compare.comparison_job:compare_bundled",
     "compare_own": "compare.comparison_job:compare_own",
@@ -35,5 +34,5 @@ def task_name(task: Task) -> str:
 
 def named_task(name: str) -> Task:
     if name.startswith("topoviz."):  # version 1 stored a path, which ended in what is now the key
-        name = name.partition(":")[2]
+        return resolve_name(_PAGES + TASKS[name.partition(":")[2]])
     return resolve_name(_PAGES + TASKS[name] if name in TASKS else name)

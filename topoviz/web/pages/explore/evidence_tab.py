@@ -3,15 +3,16 @@
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from topoviz.analysis import Analysis
-from topoviz.figures import evidence
+from topoviz.figures import evidence, evidence_words
 from topoviz.figures.figure import message
+from topoviz.figures.palette import group_colour
 from topoviz.valleys.valley import Valley
 from topoviz.web import ids
-from topoviz.web.components import choice, graph, panel
-from topoviz.web.pages.explore import stability_panel
+from topoviz.web.components import bar, choice, graph, panel, swatch
 from topoviz.web.shown import Stored, found_analysis, shown_run, stored
 
 
@@ -30,7 +31,7 @@ def layout() -> html.Div:
                 graph("merge-tree"),
                 html.Div(count, className="group-count"),
                 term="merge tree",
-                hint="Pieces join across the weakest valley first. Move the cut: nothing is retrained.",
+                hint="Small pieces that touch join first. Move the cut: nothing is retrained.",
             ),
             panel(
                 "The valley between",
@@ -39,14 +40,36 @@ def layout() -> html.Div:
                 hint="Two groups are real when few rows lie between them.",
                 tools=choice("valley-pair", {}, None, placeholder="No two groups"),
             ),
-            stability_panel.layout(),
+            panel(
+                "Do the groups come back?",
+                html.Div(id="recurrence"),
+                term="recurrence",
+                hint=evidence_words.METHOD,
+                className="whole",
+            ),
         ],
         className="halves evidence",
     )
 
 
 def register(app: Dash) -> None:
-    stability_panel.register(app)
+    @app.callback(Output("recurrence", "children"), Input(ids.RUN, "data"))
+    def draw_recurrence(shown: Stored) -> Any:
+        analysis = found_analysis(shown)
+        found = analysis.finder
+        if np.isnan(found.recurrence_).all():
+            return html.P(found.verdict_, className="hint")
+        rows = [
+            html.Tr(
+                [
+                    html.Td([swatch(group_colour(group)), name]),
+                    html.Td(bar(found.recurrence_[group], group_colour(group))),
+                    html.Td(evidence_words.recurrence(found, group)),
+                ]
+            )
+            for group, name in enumerate(analysis.group_names)
+        ]
+        return html.Table(html.Tbody(rows), className="table")
 
     @app.callback(
         Output("merge-tree", "figure"),
@@ -101,7 +124,8 @@ def register(app: Dash) -> None:
             {"value": key, "label": " | ".join(names[group] for group in each.groups) + f" ({each.strength})"}
             for key, each in valleys.items()
         ]
-        return evidence.valley(valleys[pair], names), valleys[pair].sentence, options, pair
+        valley = valleys[pair]
+        return evidence.valley(valley, names), evidence_words.of_valley(analysis, valley), options, pair
 
 
 @lru_cache(maxsize=8)

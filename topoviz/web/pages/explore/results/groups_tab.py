@@ -11,7 +11,7 @@ from topoviz._util.wording import numbered_group
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import typical_rows
 from topoviz.analysis.model import LONGEST_NAME
-from topoviz.figures import groups_words
+from topoviz.figures import evidence_words, groups_words
 from topoviz.figures.figure import Figure, message
 from topoviz.figures.groups import by_group, differences_plot
 from topoviz.figures.groups_map import regions_map
@@ -167,7 +167,7 @@ def _card(analysis: Analysis, group: int) -> html.Div:
         placeholder=numbered_group(group, analysis.groups.noun),
         autoComplete="off",
     )
-    weak = html.Span("tentative", className="badge", title="The evidence for this split is weak")
+    weak = html.Span("tentative", className="badge", title=evidence_words.of_group(analysis, group))
     heading = [
         html.Button(group + 1, className="group-number", title="Select this group"),
         html.Label(name, title=f"The name of group {group + 1}", **edit(analysis, "renamed", group)),
