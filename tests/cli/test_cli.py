@@ -149,3 +149,14 @@ def test_with_no_command_it_serves_on_loopback(monkeypatch, words, expected):
     )
     assert main(words) == 0
     assert calls == [expected]
+
+
+def test_segments_are_written_under_a_title_and_applied(folder, capsys):
+    assert fit("--segments", "5", "--names", "Most", "--title", "Our trees") == 0
+    told = capsys.readouterr().out
+    assert told.startswith("5 segments in 250 rows") and "Rule: " in told and "valley" not in told
+    assert "<h1>Our trees</h1>" in (folder / "out/report.html").read_text("utf-8")
+    assert main(["apply", "out/model.topoviz", "trees.csv", "--out", "placed.csv"]) == 0
+    names = pd.read_csv("placed.csv").mode_name
+    assert names.equals(pd.read_csv("out/rows.csv").mode_name) and names.nunique() == 5
+    assert fit("--segments", "1") != 0 and "from 2 to 50" in capsys.readouterr().err

@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from tests.analysis.samples import LINK, analysed, trees
+from tests.analysis.samples import LINK, analysed, segmented, trees
 from topoviz.analysis import Settings, Source, analyse
 from topoviz.datasets import DATASETS
 from topoviz.export import FILES
@@ -89,3 +90,33 @@ def test_the_script_repeats_a_run_on_bundled_data(tmp_path, monkeypatch):
     iris = DATASETS["iris"]
     analysis = analyse(iris.load(), Settings(choices=iris.choices), source=Source(iris.title, "iris"))
     assert run_script(analysis, tmp_path, monkeypatch) == b"".join(FILES["rows.csv"].blocks(analysis))
+
+
+def test_the_report_of_segments_opens_with_findings_and_claims_no_evidence():
+    analysis = segmented().split(0).renamed(4, "Mine")
+    page = BeautifulSoup(report(analysis, " Our  customers "), "lxml")
+    for code in page.select("script, style"):
+        code.decompose()
+    opening, method = page.text.split("How it was made")
+    assert page.h1.text == "Our customers" and "5 segments in 600 rows" in page.header.text
+    assert "Stopped" not in opening and "Stopped" in method
+    assert "responded (yes)" in page.select_one(".profile").text and str(analysis.rules[4]) in opening
+    assert "Mine" in page.select_one(".named-map .plot")["data-figure"]
+    assert not re.search(
+        r"valley|tentative|\bclear\b|supports|\bmodes?\b",
+        page.text + str(page.select(".plot")[0]).replace('"mode"', ""),
+    )
+
+
+def test_the_script_replays_segments_and_edits(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["reproduce.py"])
+    trees().to_csv("trees.csv", index=False)
+    found = analyse("trees.csv")
+    for start in (found.regrouped(2), found.segmented(3).merged(0, 1).segmented(5)):
+        analysis = (
+            start.renamed(1, HOSTILE).with_group([0, 1, 2], "Drawn").split(0).merged(0, 2).split(0).undone()
+        )
+        (tmp_path / "reproduce.py").write_text(script(analysis), "utf-8")
+        runpy.run_path("reproduce.py")
+        assert (tmp_path / "reproduced.csv").read_bytes() == b"".join(FILES["rows.csv"].blocks(analysis))

@@ -5,13 +5,13 @@ from scipy import ndimage
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_diabetes, load_wine
 
-from tests.analysis.samples import customers, segmented
+from tests.analysis.samples import analysed, customers, segmented
 from topoviz import analyse
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice
 from topoviz.segments.centres import WeightedRows
 from topoviz.segments.regions import bordering, islands, middles
-from topoviz.segments.segmenter import suggested_count
+from topoviz.segments.segmenter import elbow
 
 
 def explained(rows, labels):
@@ -84,8 +84,17 @@ def test_a_wide_table_is_cut_along_its_structure():
 
 
 def test_the_suggestion_is_the_elbow():
-    assert suggested_count({2: 0.3, 3: 0.55, 4: 0.8, 5: 0.82, 6: 0.83}) == 4
-    assert suggested_count({2: 0.9}) == 2
+    curve = {2: 0.3, 3: 0.55, 4: 0.8, 5: 0.82, 6: 0.83}
+    assert (elbow(curve, list(curve)), elbow(curve, [2, 3, 6]), elbow({2: 0.9}, [2])) == (4, 3, 2)
+    assert analysed().suggested_segments == 3
+
+
+def test_shuffling_the_rows_changes_no_segment():
+    table = customers(2000)[["income", "age", "spend"]]
+    first, second = (
+        analyse(own, segments=6).to_frame()["mode"] for own in (table, table.sample(frac=1, random_state=0))
+    )
+    assert first.sort_index().equals(second.sort_index())
 
 
 @pytest.mark.parametrize("k", [1, 0, 51, 2.5, "3", None])

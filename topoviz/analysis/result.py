@@ -87,6 +87,11 @@ class Analysis(GroupedRows):
         """For 2 to 10 segments, the share of the variance that they would explain."""
         return editing.segmenter(self).explained()
 
+    @property
+    def suggested_segments(self) -> int | None:
+        """The count beyond which further segments add little. None if the rows can't be cut."""
+        return editing.segmenter(self).suggested()
+
     @cached_property
     def headline_parts(self) -> tuple[str, str]:
         """What was found, and how the training went."""

@@ -22,7 +22,6 @@ from topoviz.export import FILES, placed_rows, write_files
 from topoviz.export.handover import MODEL
 from topoviz.export.remedies import remedy
 from topoviz.figures import evidence_words, groups_words
-from topoviz.segments.segmenter import suggested_count
 from topoviz.tables import Note, ReadOptions, read_file
 from topoviz.tables.notes import is_question
 from topoviz.tables.reading.options import KINDS
@@ -134,7 +133,7 @@ def _summary(analysis: Analysis) -> Iterable[str]:
         and analysis.settings.n_groups is None
         and (choices := analysis.segment_choices())
     ):
-        yield f"  To cut them into parts all the same, add --segments K. Try {suggested_count(choices)}."
+        yield f"  To cut them into parts all the same, add --segments K. Try {analysis.suggested_segments}."
         yield f"  Variance explained: {', '.join(f'{share:.0%} by {k}' for k, share in choices.items())}."
     if (label := analysis.preparation.label) and is_category(analysis, label):
         yield from ("", groups_words.agreement(crosstab(analysis, label), label, analysis.groups.noun))

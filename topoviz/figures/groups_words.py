@@ -68,7 +68,16 @@ def gist(analysis: Analysis, group: int) -> str:
     if len(analysis.groups) == 1:
         return "All the rows."
     parts: dict[str, list[str]] = {}
-    told = [one for one in analysis.contrasts[group] if one.trained][:3]
+    told = [one for one in analysis.contrasts[group] if one.trained]
+    # A group that is neither high nor low in a column that parts the others lies between them.
+    marked = {one.column for one in told if abs(one.effect) >= _DEGREES[1][0]}
+    parting = analysis.separation.iloc[:2]
+    numbers = set(analysis.preparation.scaled) - marked
+    if between := [
+        name for name in parting[parting >= 0.5].index if name in numbers and len(analysis.groups) > 2
+    ]:
+        parts["mid-range"] = short_names(between, 45)
+    told = [one for one in told if one.column not in between][: 3 - len(between)]
     for one, name in zip(told, short_names([one.column for one in told], 45), strict=True):
         if one.level is not None:
             parts[f"{name} {'mostly' if one.inside > 0.5 else 'more often'}"] = [str(one.level)]
@@ -78,7 +87,7 @@ def gist(analysis: Analysis, group: int) -> str:
             )
             parts.setdefault(words[one.effect < 0], []).append(name)
     line = "; ".join(f"{words} {_and(names)}" for words, names in parts.items())
-    starts_with_name = not line.startswith(("high ", "low ", "somewhat "))
+    starts_with_name = not line.startswith(("high ", "low ", "somewhat ", "mid-range "))
     return (
         f"{line if starts_with_name else line[0].upper() + line[1:]}."
         if line

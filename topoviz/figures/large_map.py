@@ -1,5 +1,6 @@
 """The map to read and print: row names or a glyph in each cell, with the groups' outlines and names."""
 
+import textwrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,11 @@ from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
 CONTENTS = {"names": "Names", "bars": "Bars", "stars": "Stars", "pies": "Pies"}
 NARROWEST_CELL = 44  # pixels in which a short id can be read
 _GLYPHS = {"bars": glyphs.bars, "stars": glyphs.stars, "pies": glyphs.pies}
-_LINE, _LETTER = 13, 5.6  # pixels, at the names' size
-_TAG, _TAG_LETTER = 20, 7.2  # and at that of a group's name
-_KEY, _TALLEST = 46, 1100
-_MOST_LINES, _MOST_IN_TIP = 12, 15
+_SIZES = (10, 9, 8)  # of the type for rows' names
+_LINE, _LETTER = 1.3, 0.56  # of that size
+_TAG, _TAG_LETTER = 20, 7.2  # pixels, for a group's name
+_KEY, _TALLEST = 46, 1200
+_MOST_LINES, _MOST_IN_CELL, _MOST_IN_TIP = 12, 30, 15
 _NAMES_A_CELL = 5  # on average, beyond which most names would be left out
 
 
@@ -39,11 +41,10 @@ def large_map(analysis: Analysis, content: str, width: int, tallest_glyphs: int 
     by_neuron, loads = _first_rows(analysis)
     if content == "names":
         cell_width = width / across
-        lines = int(
-            np.clip((_TALLEST / lattice.shape[0] - _TAG) // _LINE, 2, max(min(loads.max(), _MOST_LINES), 2))
-        )
-        cell_height = (lines * _LINE + _TAG) * lattice.shape[0] / down
-        marks = [_names(analysis, by_neuron, loads, lines, int((cell_width - 6) / _LETTER))]
+        wanted = (int(np.clip(loads.max(), 2, _MOST_LINES)) + 0.3) * _LINE * _SIZES[0]
+        room = max(min(wanted, _TALLEST / lattice.shape[0] - _TAG), 2 * _LINE * _SIZES[0])
+        cell_height = (room + _TAG) * lattice.shape[0] / down
+        marks = [_names(analysis, by_neuron, loads, cell_width * 0.95 - 4, room)]
     else:
         cell_width = cell_height = min(width / across, tallest_glyphs / down)
         marks = _GLYPHS[content](analysis)
@@ -79,32 +80,59 @@ def _first_rows(analysis: Analysis) -> tuple[list[np.ndarray], np.ndarray]:
     """Each neuron's first few rows, and how many it has."""
     loads = np.bincount(analysis.rows.neuron, minlength=analysis.lattice.size)
     order = np.argsort(analysis.rows.neuron.astype(np.uint16), kind="stable")
-    return [own[:_MOST_IN_TIP] for own in np.split(order, loads.cumsum()[:-1])], loads
+    return [own[:_MOST_IN_CELL] for own in np.split(order, loads.cumsum()[:-1])], loads
 
 
 def _tip(analysis: Analysis, group: int, rows: np.ndarray, load: int) -> str:
-    names = [text(name) for name in analysis.row_names(rows)] if analysis.preparation.row_name else []
+    names = (
+        [text(name) for name in analysis.row_names(rows[:_MOST_IN_TIP])]
+        if analysis.preparation.row_name
+        else []
+    )
     more = [f"and {load - len(names):,} more"] if 0 < len(names) < load else []
     return "<br>".join([f"{text(analysis.group_names[group])}: {count(load, 'row')}", *names, *more])
 
 
 def _names(
-    analysis: Analysis, by_neuron: list[np.ndarray], loads: np.ndarray, lines: int, letters: int
+    analysis: Analysis, by_neuron: list[np.ndarray], loads: np.ndarray, width: float, height: float
 ) -> Trace:
-    texts = []
+    texts, sizes = [], []
     for rows, load, owner in zip(by_neuron, loads, analysis.groups.neuron_labels, strict=True):
-        rows = rows[: lines if load <= lines else lines - 1]
-        names = analysis.row_names(rows)
-        shown = [
-            text(name, max(letters, 4), names)
-            if group == owner
-            else f'<span style="color:{group_colour(group)}">●</span>{text(name, max(letters - 1, 4), names)}'
-            for name, group in zip(names, analysis.rows.group[rows], strict=True)
+        dots = [
+            "" if group == owner else f'<span style="color:{group_colour(group)}">●</span>'
+            for group in analysis.rows.group[rows]
         ]
-        more = [f'<span style="color:{MUTED}">+{load - len(rows):,}</span>'] if load > len(rows) else []
-        texts.append("<br>".join([*shown, *more]))
-    font = {"size": 10, "color": INK}
+        lines, size = fitted_names(analysis.row_names(rows), dots, load, width, height)
+        texts.append("<br>".join(lines))
+        sizes.append(size)
+    font = {"size": sizes, "color": INK}
     return marks_at(analysis.lattice.positions, mode="text", text=texts, textfont=font, showlegend=False)
+
+
+def fitted_names(
+    names: list[str], dots: list[str], total: int, width: float, height: float
+) -> tuple[list[str], int]:
+    """The lines and the type size for a cell of `total` rows, of which these are the first.
+
+    A crowded cell gets smaller type, and short names side by side, before any name is cut or left out.
+    """
+    for size, shared in [(size, shared) for size in _SIZES for shared in (False, True)]:
+        letters, most = max(int(width / (_LETTER * size)), 4), int(height / (_LINE * size))
+        lines, used = list[str](), letters
+        for name, dot in zip(names, dots, strict=True):
+            if shared and (used := used + 3 + len(name) + bool(dot)) <= letters:
+                lines[-1] += f" · {dot}{text(name, letters)}"
+                continue
+            first, *rest = textwrap.wrap(name, letters - bool(dot)) or [""]
+            lines += [dot + text(first, letters), *(text(part, letters) for part in rest)]
+            used = letters if rest else len(first) + bool(dot)
+        if len(lines) <= most and len(names) == total:
+            return lines, size
+    letters, most = max(int(width / (_LETTER * _SIZES[0])), 4), int(height / (_LINE * _SIZES[0]))
+    shown = names[: most if total <= most else most - 1]
+    lines = [dot + text(name, letters - bool(dot), shown) for name, dot in zip(shown, dots, strict=False)]
+    more = [f'<span style="color:{MUTED}">+{total - len(shown):,}</span>'] * (total > len(shown))
+    return [*lines, *more], _SIZES[0]
 
 
 def _tags(analysis: Analysis, cell_width: float) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from topoviz._compute.distances import nearest, squared_distances
 from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.sampling import order_by_value
 from topoviz.errors import InputError
 from topoviz.maps.base import TopographicMap
 from topoviz.segments.centres import CentreSearch, WeightedRows
@@ -36,6 +37,7 @@ class Cut:
     whole: np.ndarray  # (neurons,): True where all of a neuron's rows go to its part, whichever is nearest
     explained: float  # the share of the variance that lies between the parts
     n_islands: int
+    has_speck: bool  # a part of a mere few outliers
 
 
 class Segmenter:
@@ -45,9 +47,11 @@ class Segmenter:
         self, fitted: TopographicMap, rows: np.ndarray, neurons: np.ndarray, region: np.ndarray, seed: int
     ) -> None:
         about = int(np.clip(_MOST_CELLS // rows.shape[1], _FEWEST_ROWS, _MOST_ROWS))
+        order = order_by_value(rows)  # so that sorting the table changes no segment
         with single_threaded_blas():
-            self.sampled, self.sample = WeightedRows(rows, np.ones(len(rows), np.float32)).sample(about, seed)
+            kept, self.sample = WeightedRows(rows[order], np.ones(len(rows), np.float32)).sample(about, seed)
             self._search = CentreSearch(self.sample, seed)
+        self.sampled = order[kept]
         self._map, self._neurons, self._region = fitted, neurons[self.sampled], region
         self._seed = seed
         self._loads = np.bincount(neurons, minlength=len(region))
@@ -64,6 +68,12 @@ class Segmenter:
         """For each k on offer, the share of the variance that its segments explain."""
         cuts = {k: self._cut(k) for k in range(2, min(_MOST_OFFERED, int(self._region.sum())) + 1)}
         return {k: cut.explained for k, cut in cuts.items() if cut}
+
+    def suggested(self) -> int | None:
+        """The k at the elbow of `explained`, among those that give no speck if there are any."""
+        explained = self.explained()
+        plain = [k for k in explained if not self.cut(k).has_speck]
+        return elbow(explained, plain or list(explained)) if explained else None
 
     def _cut(self, k: int) -> Cut | None:
         if k not in self._cuts:
@@ -117,9 +127,8 @@ class Segmenter:
                 owners[island], whole[island], labels, explained = host, True, moved, after
         order = np.argsort(-np.bincount(labels, self.sample.weights), kind="stable")
         numbers = np.append(np.argsort(order), -1)
-        return Cut(
-            centres[order], numbers[owners], whole, explained, len(islands(lattice, owners, self._loads))
-        )
+        n_islands, has_speck = len(islands(lattice, owners, self._loads)), bool(self._in_specks(labels).any())
+        return Cut(centres[order], numbers[owners], whole, explained, n_islands, has_speck)
 
     def _owners(self, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Each neuron's part. One that leads nowhere takes the neuron with most of its rows that is spare."""
@@ -134,7 +143,7 @@ class Segmenter:
         return owners
 
 
-def suggested_count(explained: dict[int, float]) -> int:
-    """The elbow: the k that lies furthest above the line from one segment to the most on offer."""
+def elbow(explained: dict[int, float], among: list[int]) -> int:
+    """The k that lies furthest above the line from one segment to the most on offer."""
     most = max(explained)
-    return max(explained, key=lambda k: explained[k] - explained[most] * (k - 1) / (most - 1))
+    return max(among, key=lambda k: explained[k] - explained[most] * (k - 1) / (most - 1))

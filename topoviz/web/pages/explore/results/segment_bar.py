@@ -5,7 +5,6 @@ from typing import Any
 from dash import Dash, Input, Output, html
 
 from topoviz.analysis import Analysis
-from topoviz.segments.segmenter import suggested_count
 from topoviz.web import ids
 from topoviz.web.pages.explore.results.group_edits import edit
 from topoviz.web.shown import Stored, shown_analysis
@@ -22,7 +21,7 @@ def register(app: Dash) -> None:
         groups = analysis.groups
         if (groups.noun != "segment" and len(groups) > 1) or not (choices := analysis.segment_choices()):
             return []
-        suggested, now = suggested_count(choices), len(groups) if groups.kind == "segments" else None
+        suggested, now = analysis.suggested_segments, len(groups) if groups.kind == "segments" else None
         buttons = [
             html.Button(
                 [html.B(k), html.Span(f"{share:.0%}"), html.Small("suggested") if k == suggested else None],

@@ -1,0 +1,74 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from support.visitor import Visitor
+from tests.analysis.samples import segmented
+from topoviz._util import files
+from topoviz.web import config
+from topoviz.web.app import create_app
+from topoviz.web.storage import Workspace
+
+
+@pytest.fixture
+def person(home):
+    person = Visitor(create_app().server.test_client())
+    person.open()
+    person.upload("a.csv", b"a,b\n1,2\n3,5\n")
+    return person
+
+
+@pytest.fixture
+def run(person):
+    run = Workspace(*files.names(config.home() / "workspaces")).new_run("Customers", {}, {})
+    run.save(segmented())
+    return run
+
+
+def send(person, run, action, *arguments):
+    asked = {"action": action, "arguments": arguments, "cut": segmented().model.cut}
+    return person.client.post(f"/edit/{run.id}", json=asked)
+
+
+def stored(run):
+    return run.owner.run(run.id).analysis()
+
+
+def test_names_that_are_given_at_once_are_all_kept(run):
+    with ThreadPoolExecutor(4) as tabs:
+        list(
+            tabs.map(lambda at: run.owner.run(run.id).edit(lambda now: now.renamed(at, "ABCD"[at])), range(4))
+        )
+    assert stored(run).group_names == list("ABCD")
+
+
+def test_an_edit_of_groups_that_have_since_changed_is_refused(person, run):
+    assert send(person, run, "merged", 0, 1).json == {"id": run.id, "revision": 2}
+    assert "have changed" in send(person, run, "renamed", 2, "Late").json["error"]
+    assert person.client.get(f"/selection/{run.id}?group=2&cut={segmented().model.cut}").status_code == 400
+    send(person, run, "undone")
+    assert send(person, run, "renamed", 2, "Late").status_code == 200
+    assert stored(run).group_names == ["Segment 1", "Segment 2", "Late", "Segment 4"]
+
+
+@pytest.mark.parametrize(
+    "asked", [("save", "x"), ("split",), ("split", "a"), ("segmented", 99), ("merged", 0, 9)]
+)
+def test_a_bad_edit_is_named_and_changes_nothing(person, run, asked):
+    answer = send(person, run, *asked)
+    assert answer.status_code == 400 and answer.json["error"]
+    assert run.owner.run(run.id).revision == 1
+
+
+def test_a_selection_downloads_as_its_rows(person, run):
+    frame = segmented().to_frame()
+    group = person.client.get(f"/selection/{run.id}?group=2&cut={segmented().model.cut}")
+    assert pd.read_csv(io.BytesIO(group.data))["name"].tolist() == frame["name"][frame["mode"] == 3].tolist()
+    cells = person.client.get(f"/selection/{run.id}?neurons=8001")
+    np.testing.assert_array_equal(
+        pd.read_csv(io.BytesIO(cells.data))["name"], frame["name"][frame["neuron"].isin([0, 15])]
+    )
+    assert person.client.get(f"/selection/{run.id}?neurons=8").status_code == 400
