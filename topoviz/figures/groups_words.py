@@ -67,32 +67,33 @@ def gist(analysis: Analysis, group: int) -> str:
     """What a group is, in a line without numbers: "High income and spend; low age"."""
     if len(analysis.groups) == 1:
         return "All the rows."
-    parts: dict[str, list[str]] = {}
-    told = [one for one in analysis.contrasts[group] if one.trained]
-    # A group that is neither high nor low in a column that parts the others lies between them.
-    marked = {one.column for one in told if abs(one.effect) >= _DEGREES[1][0]}
-    parting = analysis.separation.iloc[:2]
-    numbers = set(analysis.preparation.scaled) - marked
-    if between := [
-        name for name in parting[parting >= 0.5].index if name in numbers and len(analysis.groups) > 2
-    ]:
-        parts["mid-range"] = short_names(between, 45)
-    told = [one for one in told if one.column not in between][: 3 - len(between)]
+    between = _between_others(analysis, group)
+    told = [one for one in analysis.contrasts[group] if one.trained and one.column not in between]
+    told = told[: 3 - len(between)]
+    parts, levels = {"mid-range": short_names(between, 45)} if between else {}, []
     for one, name in zip(told, short_names([one.column for one in told], 45), strict=True):
         if one.level is not None:
-            parts[f"{name} {'mostly' if one.inside > 0.5 else 'more often'}"] = [str(one.level)]
+            levels.append(f"{name} {'mostly' if one.inside > 0.5 else 'more often'} {one.level}")
         else:
-            words = (
-                ("high", "low") if abs(one.effect) >= _DEGREES[1][0] else ("somewhat high", "somewhat low")
-            )
-            parts.setdefault(words[one.effect < 0], []).append(name)
-    line = "; ".join(f"{words} {_and(names)}" for words, names in parts.items())
-    starts_with_name = not line.startswith(("high ", "low ", "somewhat ", "mid-range "))
-    return (
-        f"{line if starts_with_name else line[0].upper() + line[1:]}."
-        if line
-        else "Near the average in every column."
-    )
+            degree = "somewhat " * (abs(one.effect) < _DEGREES[1][0])
+            parts.setdefault(degree + ("high" if one.effect > 0 else "low"), []).append(name)
+    numbers = "; ".join(f"{words} {_and(names)}" for words, names in parts.items())
+    line = "; ".join(filter(None, [numbers[:1].upper() + numbers[1:], *levels]))
+    return f"{line}." if line else "Near the average in every column."
+
+
+def _between_others(analysis: Analysis, group: int) -> list[str]:
+    """For a group that nothing sets far apart: the columns in which others lie far above and far below it."""
+    (far, _), (marked, _), _ = _DEGREES
+    effects = [{one.column: one.effect for one in own if one.level is None} for own in analysis.contrasts]
+    if any(abs(effect) >= far for effect in effects[group].values()):
+        return []
+    return [
+        name
+        for name in analysis.separation.index[:2]
+        if abs(effects[group].get(name, 0)) < marked
+        and all(any(sign * own.get(name, 0) >= far for own in effects) for sign in (1, -1))
+    ]
 
 
 def _and(parts: Sequence[str]) -> str:

@@ -102,7 +102,7 @@ def _names(
             "" if group == owner else f'<span style="color:{group_colour(group)}">●</span>'
             for group in analysis.rows.group[rows]
         ]
-        lines, size = fitted_names(analysis.row_names(rows), dots, load, width, height)
+        lines, size = fitted_names(analysis.row_names(rows), dots, int(load), width, height)
         texts.append("<br>".join(lines))
         sizes.append(size)
     font = {"size": sizes, "color": INK}

@@ -2,13 +2,13 @@
 
 The parts are those of k-means, so a row goes to the nearest centre, and a neuron to the part that has most
 of its rows. Where that leaves a part an island on the map, the island's rows join a part next to it, for
-as long as little of the explained variance is lost. On the same terms, a few outliers get no part
+as long as little of the explained variance is lost. For a little more, a few outliers get no part
 of their own.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from topoviz.segments.regions import bordering, islands
 
 MOST_SEGMENTS = 50
 _MOST_OFFERED = 10
+_MOST_PASSES = 8
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 1500, 2_000_000
 _MOST_LOST = 0.015  # of the best solution's explained variance, for the sake of connected regions
 _SPECK_ROWS, _SPECK_SHARE = 4, 0.05  # a speck has fewer rows, and less of the parts' mean size
@@ -95,7 +96,8 @@ class Segmenter:
             ] or solutions
         least = (1 - _MOST_LOST) * solutions[0][0]
         cuts = [self._connected(*solution, least) for solution in solutions if solution[0] >= least]
-        return min(cuts, key=lambda cut: (cut.n_islands, -cut.explained), default=None)
+        cut, labels = min(cuts, key=lambda one: (one[0].n_islands, -one[0].explained))
+        return replace(cut, explained=self.sample.explained(labels))
 
     def _scored(self, solutions: list[np.ndarray]) -> list[tuple[float, np.ndarray, np.ndarray]]:
         """The explained variance, centres and labels of those in which every centre has rows, best first."""
@@ -110,34 +112,45 @@ class Segmenter:
         sizes = np.bincount(labels, self.sample.weights)
         return (sizes < min(_SPECK_ROWS, _SPECK_SHARE * sizes.mean()))[labels]
 
-    def _connected(self, explained: float, centres: np.ndarray, labels: np.ndarray, least: float) -> Cut:
-        lattice, owners = self._map.lattice_, self._owners(centres, labels)
-        whole, squared = np.zeros(lattice.size, bool), squared_distances(self.sample.rows, centres)
-        kept: set[bytes] = set()
-        while left := [one for one in islands(lattice, owners, self._loads) if one.tobytes() not in kept]:
-            island = left[0]
-            kept.add(island.tobytes())
-            if not len(others := bordering(lattice, owners, island)):
-                continue
-            inside = np.isin(self._neurons, island)
-            host = others[(self.sample.weights[inside] @ squared[inside][:, others]).argmin()]
-            moved = np.where(inside, host, labels)
-            after = self.sample.explained(moved) if inside.any() else explained
-            if after >= least and len(np.unique(moved)) == len(centres):
-                owners[island], whole[island], labels, explained = host, True, moved, after
-        order = np.argsort(-np.bincount(labels, self.sample.weights), kind="stable")
+    def _connected(
+        self, explained: float, centres: np.ndarray, labels: np.ndarray, least: float
+    ) -> tuple[Cut, np.ndarray]:
+        """The cut and its labels. Moves are priced with the centres held still, which overstates them."""
+        lattice, weights, k = self._map.lattice_, self.sample.weights, len(centres)
+        counts = np.bincount(self._neurons * k + labels, weights, lattice.size * k).reshape(-1, k)
+        squared = squared_distances(self.sample.rows, centres) * weights[:, None]
+        # (neurons, parts): the sum of squares if all of a neuron's rows were in that part; and as they are.
+        costs = np.column_stack([np.bincount(self._neurons, own, lattice.size) for own in squared.T])
+        paid = np.bincount(self._neurons, squared[np.arange(len(labels)), labels], lattice.size)
+        price = (1 - explained) / paid.sum() if paid.sum() else np.inf
+        owners, whole = self._owners(centres, counts), np.zeros(lattice.size, bool)
+        for _ in range(_MOST_PASSES):
+            grown = set[int]()  # islands of these parts may have been joined up since the pass began
+            for island in islands(lattice, owners, self._loads):
+                if owners[island[0]] in grown or not len(hosts := bordering(lattice, owners, island)):
+                    continue
+                host = hosts[costs[island][:, hosts].sum(axis=0).argmin()]
+                extra = costs[island, host].sum() - paid[island].sum()
+                loss, taken = extra * price if extra else 0, counts[island].sum(axis=0)
+                if explained - loss >= least and (taken < counts.sum(axis=0) - 0.5).all():
+                    owners[island], whole[island], paid[island] = host, True, costs[island, host]
+                    counts[island] = counts[island].sum(axis=1, keepdims=True) * (np.arange(k) == host)
+                    explained -= loss
+                    grown.add(host)
+            if not grown:
+                break
+        labels = np.where(whole[self._neurons], owners[self._neurons], labels)
+        order = np.argsort(-counts.sum(axis=0), kind="stable")
         numbers = np.append(np.argsort(order), -1)
         n_islands, has_speck = len(islands(lattice, owners, self._loads)), bool(self._in_specks(labels).any())
-        return Cut(centres[order], numbers[owners], whole, explained, n_islands, has_speck)
+        return Cut(centres[order], numbers[owners], whole, explained, n_islands, has_speck), labels
 
-    def _owners(self, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def _owners(self, centres: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Each neuron's part. One that leads nowhere takes the neuron with most of its rows that is spare."""
-        k, size = len(centres), len(self._region)
-        counts = np.bincount(self._neurons * k + labels, self.sample.weights, size * k).reshape(size, k)
         squared = squared_distances(self._map.state_.weights, centres)
         owners = np.where(counts.any(axis=1), counts.argmax(axis=1), squared.argmin(axis=1))
         owners[~self._region] = -1
-        for part in np.setdiff1d(np.arange(k), owners):
+        for part in np.setdiff1d(np.arange(len(centres)), owners):
             spare = np.flatnonzero(self._region & (np.bincount(owners + 1)[owners + 1] > 1))
             owners[spare[np.lexsort([squared[spare, part], -counts[spare, part]])[0]]] = part
         return owners

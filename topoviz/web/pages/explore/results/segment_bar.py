@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, html
+from dash import Dash, Input, Output, State, html
 
 from topoviz.analysis import Analysis
 from topoviz.web import ids
@@ -15,8 +15,12 @@ def layout() -> html.Div:
 
 
 def register(app: Dash) -> None:
-    @app.callback(Output("segment-bar", "children"), Input(ids.RUN, "data"))
-    def offer(shown: Stored) -> list[Any]:
+    @app.callback(
+        Output("segment-bar", "children"),
+        Input("headline", "children"),  # so that trying nine cuts doesn't hold up the views
+        State(ids.RUN, "data"),
+    )
+    def offer(_: Any, shown: Stored) -> list[Any]:
         analysis = shown_analysis(shown)
         groups = analysis.groups
         if (groups.noun != "segment" and len(groups) > 1) or not (choices := analysis.segment_choices()):
