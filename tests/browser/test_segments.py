@@ -52,7 +52,9 @@ def test_a_continuum_is_cut_shaped_profiled_and_handed_over(page, tmp_path, monk
 
     rows = pd.read_csv(export(page, "rows", "shop-rows.csv"))
     assert ((rows.mode_name == LINK) == (rows.neuron == 0)).all()
-    assert pd.read_excel(export(page, "workbook", "*.xlsx"), "Rows").mode_name.equals(rows.mode_name)
+    assert pd.read_excel(export(page, "workbook", "*.xlsx"), "Rows", engine="openpyxl").mode_name.equals(
+        rows.mode_name
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", ["reproduce.py"])
     runpy.run_path(str(export(page, "script", "shop-reproduce.py")))
@@ -93,7 +95,9 @@ def test_rows_are_found_on_the_map_and_a_segment_gets_a_map_of_its_own(page, tmp
     page.click("#map-selection .row-name")
     page.until(lambda: page.text("#map-selection h2") == nearest)
 
+    page.until(lambda: page.text("#neuron-inspector h2") == nearest)
     page.click("#clear-selection")
+    page.wait_for_element("#neuron-inspector .gist")
     page.click("#neuron-inspector [data-select-group='1']")
     page.click("#neuron-inspector .download-selection")
     own = pd.read_csv(page.downloaded("shop-Segment-2-rows.csv"))

@@ -1,4 +1,4 @@
-"""The map coloured by group or by any column of the table, and the map with new rows on it."""
+"""The map coloured by any column of the table, and the map with new rows on it."""
 
 import numpy as np
 
@@ -12,14 +12,6 @@ from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, t
 
 # From the far end of the palette, so that a level isn't taken for the group of the same colour.
 _LEVEL_COLOURS = (*GROUPS[6:], *GROUPS[5::-1])
-
-
-def regions_map(analysis: Analysis) -> Figure:
-    """Each neuron in its group's colour."""
-    groups = analysis.groups
-    tints = [translucent(group_colour(group), 0.5) for group in groups.neuron_labels]
-    tips = [text(groups.names[group]) for group in groups.neuron_labels]
-    return cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=outlines(analysis))
 
 
 def column_map(analysis: Analysis, column: str) -> Figure:

@@ -4,7 +4,7 @@ import numpy as np
 
 from topoviz.analysis import Analysis
 from topoviz.figures.figure import Trace, marks_at
-from topoviz.figures.palette import group_colour
+from topoviz.figures.palette import group_colour, legible_on
 from topoviz.geometry.lattice import Lattice
 
 # Not the theme's colours, which swap in the dark: the cells beneath them don't.
@@ -30,15 +30,16 @@ def outlines(analysis: Analysis) -> list[Trace]:
     """Borders that show on any colour, and each group's number. Nothing for a single group."""
     if len(groups := analysis.groups) < 2:
         return []
+    colours = [group_colour(group) for group in range(len(groups))]
     numbers = marks_at(
         analysis.lattice.positions[groups.markers],
         mode="markers+text",
         text=[str(group + 1) for group in range(len(groups))],
-        textfont={"color": _LIGHT, "size": 9, "weight": 700},
+        textfont={"color": [*map(legible_on, colours)], "size": 9, "weight": 700},
         marker={
             "size": 14,
             "opacity": 1,
-            "color": [group_colour(group) for group in range(len(groups))],
+            "color": colours,
             "line": {"color": _LIGHT, "width": 1.2},
         },
         showlegend=False,

@@ -93,7 +93,8 @@ class CentreSearch:
     def solutions(self, k: int) -> list[np.ndarray]:
         """A few good sets of k centres. Rows with fewer than k distinct values leave some without rows."""
         random = np.random.default_rng([self._seed, k])
-        ends = [self._narrow.settled(_spread_out(self._narrow, k, random)) for _ in range(_STARTS)]
+        starts = (_spread_out(self._narrow, k, random, 1 + 2 * (start % 3 == 0)) for start in range(_STARTS))
+        ends = [self._narrow.settled(centres) for centres in starts]
         distinct = {f"{left:.3e}": centres for centres, left in sorted(ends, key=lambda end: end[1])}
         refined = []
         for centres in list(distinct.values())[:_REFINED]:
@@ -103,12 +104,15 @@ class CentreSearch:
         return refined
 
 
-def _spread_out(points: WeightedRows, k: int, random: np.random.Generator) -> np.ndarray:
-    """Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance."""
+def _spread_out(points: WeightedRows, k: int, random: np.random.Generator, power: int) -> np.ndarray:
+    """Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance.
+
+    A higher `power` of that distance finds a small, far cluster, which the plain draw may miss every time.
+    """
     rows, weights = points.rows, points.weights.astype(float)
     chosen, squared = list[int](), np.full(len(rows), np.inf)
     for _ in range(k):
-        odds = np.cumsum(weights * squared if chosen else weights)
+        odds = np.cumsum(weights * squared**power if chosen else weights)
         tried = np.searchsorted(odds, random.random(2 + int(np.log(k)) if chosen else 1) * odds[-1])
         left = np.minimum(squared_distances(rows, rows[tried]), squared[:, None])
         best = int((weights @ left).argmin())

@@ -11,10 +11,9 @@ from topoviz._util.wording import numbered_group
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import typical_rows
 from topoviz.analysis.model import LONGEST_NAME
-from topoviz.figures import evidence_words, groups_words
+from topoviz.figures import evidence_words, groups_words, views
 from topoviz.figures.figure import Figure, message
 from topoviz.figures.groups import by_group, differences_plot
-from topoviz.figures.groups_map import regions_map
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
@@ -126,7 +125,7 @@ def register(app: Dash) -> None:
 
     @app.callback(Output("groups-map", "figure"), Input(ids.RUN, "data"))
     def draw_map(shown: Stored) -> Figure:
-        return regions_map(shown_analysis(shown))
+        return views.group_map(shown_analysis(shown))
 
     @app.callback(
         Output("label-panel", "hidden"),

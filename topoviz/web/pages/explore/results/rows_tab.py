@@ -17,10 +17,9 @@ from topoviz.analysis.browse import first_in_order, search, sort_keys
 from topoviz.analysis.contrast import contrast
 from topoviz.analysis.misfit_words import misfit_columns
 from topoviz.analysis.summaries import cell_text, values_of
-from topoviz.figures import groups_words
+from topoviz.figures import groups_words, views
 from topoviz.figures.figure import Figure, message
 from topoviz.figures.groups import differences_plot
-from topoviz.figures.groups_map import regions_map
 from topoviz.figures.palette import ACCENT, group_colour
 from topoviz.tables import earlier_results
 from topoviz.web import ids
@@ -75,7 +74,7 @@ def layout() -> html.Div:
 def register(app: Dash) -> None:
     @app.callback(Output("rows-map", "figure"), Input(ids.RUN, "data"))
     def draw_map(shown: Stored) -> Figure:
-        return regions_map(shown_analysis(shown))
+        return views.group_map(shown_analysis(shown))
 
     @app.callback(
         Output("rows-query", "data"),
