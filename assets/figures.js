@@ -5,7 +5,7 @@ document.addEventListener("click", (event) => {
   if (!plot) return;
   const title = plot.closest(".panel")?.querySelector("h2")?.textContent ?? "figure";
   Plotly.downloadImage(
-    { data: plot.data, layout: { ...plot.layout, paper_bgcolor: "white" } },
+    { data: plot.data, layout: { ...plot.layout, paper_bgcolor: "white", ...(plot.layout.meta?.key?.length && { showlegend: true }) } },
     {
       format: button.value,
       filename: title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "figure",

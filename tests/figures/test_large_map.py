@@ -8,6 +8,7 @@ import pytest
 from tests.analysis.samples import LINK, analysed, customers, segmented
 from topoviz import analyse
 from topoviz.figures import more_maps
+from topoviz.figures.groups_map import column_map, outside_key
 from topoviz.figures.groups_outline import borders
 from topoviz.figures.groups_words import gist
 from topoviz.figures.large_map import CONTENTS, fitted_names, large_map, usual_content
@@ -85,3 +86,11 @@ def test_a_group_is_told_in_a_line():
         "Mid-range a and b.",
         "Mid-range b and a.",
     )
+
+
+def test_a_long_key_stands_outside_the_map_that_it_would_squeeze():
+    table = customers().assign(place=lambda own: LINK + " station " + (own["age"] // 5).astype(str))
+    long, short = (column_map(analyse(table), name) for name in ("place", "member"))
+    assert short["layout"]["showlegend"] and not outside_key(short)
+    assert not long["layout"]["showlegend"] and {name for name, _ in outside_key(long)} <= set(table["place"])
+    assert len(outside_key(long)) > 5 and "<a " not in json.dumps(long)

@@ -39,3 +39,8 @@ class Digits:
             return f"{value:z{mark}.{needed}f}"
         shown = f"{value:z{mark}.{usual}f}"
         return shown.rstrip("0").rstrip(".") if usual else shown
+
+
+def without_noise(weights: np.ndarray) -> np.ndarray:
+    """A column's weights, with 0 for what single precision leaves of a 0."""
+    return np.where(np.abs(weights) < 1e-6 * np.ptp(weights, axis=0), 0, weights)

@@ -18,7 +18,7 @@ from topoviz.export.facts import method_facts, report_title
 from topoviz.export.remedies import remedy
 from topoviz.figures import evidence, evidence_words, groups, groups_words, views
 from topoviz.figures.figure import CONFIG, Figure
-from topoviz.figures.groups_map import column_map
+from topoviz.figures.groups_map import column_map, outside_key
 from topoviz.figures.large_map import large_map, usual_content
 from topoviz.figures.palette import css_variables, group_colour
 from topoviz.figures.profile_table import HINTS, shown_lines
@@ -43,6 +43,7 @@ _templates.filters |= {
     "percent": groups_words.percent,
     "short_names": short_names,
     "remedy": remedy,
+    "outside_key": outside_key,
     "rule_score": groups_words.rule_score,
 }
 _templates.tests["question"] = is_question

@@ -7,7 +7,8 @@ import numpy as np
 from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import is_category, level_counts
 from topoviz.figures.figure import Trace, marks_at, text
-from topoviz.figures.palette import FAINT, MUTED, translucent
+from topoviz.figures.groups_map import level_colours
+from topoviz.figures.palette import MUTED, translucent
 
 # Okabe and Ito's, darkened to stand out from the cells' pale tints.
 _COLOURS = ("#1b4f8a", "#c77c00", "#00704f", "#a8457f", "#4aa3d8", "#6b4a2f")
@@ -62,14 +63,12 @@ def pies(analysis: Analysis) -> list[Trace]:
     if column := pie_column(analysis):
         places = analysis.preparation.orders.get(column)
         levels, counts = level_counts(
-            analysis.column(column), analysis.rows.neuron, analysis.lattice.size, places, len(_COLOURS)
+            analysis.column(column), analysis.rows.neuron, analysis.lattice.size, places
         )
         names, loads = [text(level, 28, levels) for level in levels], counts.sum(axis=1)
         centres, turns = analysis.lattice.positions[loads > 0], counts[loads > 0] / loads[loads > 0, None]
         radii = np.ones(turns.shape)
-        colours = [
-            FAINT if level in ("(others)", "(missing)") else _COLOURS[at] for at, level in enumerate(levels)
-        ]
+        colours = level_colours(levels)
     else:
         names, values, centres = _scaled(analysis)
         turns, radii, colours = np.full(values.shape, 1 / len(names)), np.sqrt(values), list(_COLOURS)

@@ -25,7 +25,7 @@ def differences_plot(differences: Sequence[Difference], colour: str) -> Figure:
     spans = np.array([_unit_spans(difference) for difference in shown])
     lines, names, values = np.arange(len(shown)), [], []
     for difference in shown:
-        name = _wrapped(shortened(difference.column, 40, [one.column for one in shown]), 22)
+        name = _wrapped(shortened(difference.column, 40, [one.column for one in shown]), 22, 2)
         if difference.level is not None:
             fits = len(f"{difference.column}{difference.level}") < 21
             name += f":{' ' if fits else '<br>'}{text(difference.level, 22)}"
@@ -140,7 +140,7 @@ def _counts_by_group(analysis: Analysis, table: Crosstab) -> Figure:
     """Rows counted by group and by value, shaded in each group's colour by their share of the group."""
     names, levels = (
         [text(name, 32, analysis.group_names) for name in analysis.group_names],
-        [_wrapped(level) for level in short_names(table.levels, 30)],
+        [_wrapped(level, 10, 4) for level in short_names(table.levels, 40)],
     )
     shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
     traces = []
@@ -173,11 +173,11 @@ def _grid(values: Sequence[np.ndarray] | np.ndarray, words: list[list[str]], tip
     }
 
 
-def _wrapped(name: str, width: int = 12) -> str:
-    """In one or two lines, which break at spaces and after underscores."""
+def _wrapped(name: str, width: int, most_lines: int) -> str:
+    """In lines that break at spaces and after underscores."""
     lines = textwrap.wrap(name.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False)
-    if len(lines) > 2:
-        return _wrapped(name, width + 2)
+    if len(lines) > most_lines:
+        return _wrapped(name, width + 2, most_lines)
     return "<br>".join(text(line.replace("_\t", "_")) for line in lines)
 
 

@@ -1,5 +1,7 @@
 """The map coloured by any column of the table, and the map with new rows on it."""
 
+import html
+
 import numpy as np
 
 from topoviz._util.digits import Digits
@@ -12,6 +14,7 @@ from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, t
 
 # From the far end of the palette, so that a level isn't taken for the group of the same colour.
 _LEVEL_COLOURS = (*GROUPS[6:], *GROUPS[5::-1])
+_KEY_LETTERS, _SWATCH_LETTERS = 44, 7
 
 
 def column_map(analysis: Analysis, column: str) -> Figure:
@@ -31,30 +34,43 @@ def _commonest(analysis: Analysis, column: str) -> Figure:
     levels, counts = level_counts(
         analysis.column(column), analysis.rows.neuron, analysis.lattice.size, places
     )
-    colours = [
-        FAINT if level in ("(others)", "(missing)") else _LEVEL_COLOURS[at] for at, level in enumerate(levels)
-    ]
+    colours = level_colours(levels)
     tops, most, loads = counts.argmax(axis=1), counts.max(axis=1), counts.sum(axis=1)
     tints, tips = list[str | None](), []
     for top, n, load in zip(tops, most, loads, strict=True):
         tints.append(translucent(colours[top], max(n / load, 0.3)) if load else None)
         tips.append(f"{text(levels[top])}: {n:,} of {load:,} rows" if load else "No rows")
-    key = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [None],
-            "y": [None],
-            "name": text(levels[at], 26, map(str, levels)),
-        }
-        | {"marker": {"color": colours[at], "symbol": "square", "size": 11}}
-        for at in np.unique(tops[loads > 0])
+    drawn = cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=outlines(analysis))
+    return keyed(drawn, [(levels[at], colours[at]) for at in np.unique(tops[loads > 0])])
+
+
+def level_colours(levels: list[str]) -> list[str]:
+    return [
+        FAINT if level in ("(others)", "(missing)") else _LEVEL_COLOURS[at] for at, level in enumerate(levels)
     ]
-    drawn = cells(analysis.lattice, tints, tips, alive=analysis.map.alive_, marks=[*outlines(analysis), *key])
-    drawn["layout"]["showlegend"] = True
-    drawn["layout"]["legend"] |= {"font": {"size": 10}, "tracegroupgap": 0}
-    drawn["layout"]["margin"]["autoexpand"] = True
+
+
+def keyed(drawn: Figure, key: list[tuple[str, str]]) -> Figure:
+    """With a legend of (name, colour). One too long for a line would squeeze the map, so it stays hidden.
+
+    Whoever shows the figure then sets `outside_key` beside it.
+    """
+    names, nowhere = [name for name, _ in key], np.full((1, 2), np.nan)
+    drawn["data"] += [
+        marks_at(nowhere, name=text(name, 40, names), marker={"color": colour, "symbol": "square", "size": 9})
+        for name, colour in key
+    ]
+    layout, fits = drawn["layout"], sum(len(name) + _SWATCH_LETTERS for name in names) <= _KEY_LETTERS
+    layout["showlegend"] = fits
+    layout["legend"] |= {"font": {"size": 10}, "tracegroupgap": 0}
+    layout["margin"]["autoexpand"] = True
+    layout["meta"]["key"] = [] if fits else [(text(name, 60, names), colour) for name, colour in key]
     return drawn
+
+
+def outside_key(drawn: Figure) -> list[tuple[str, str]]:
+    """The raw names and the colours that `keyed` found no room for."""
+    return [(html.unescape(name), colour) for name, colour in drawn["layout"]["meta"].get("key", [])]
 
 
 def new_rows_map(model: Model, rows: Placements) -> Figure:

@@ -1,5 +1,6 @@
 """The map to read and print: row names or a glyph in each cell, with the groups' outlines and names."""
 
+import math
 import textwrap
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ _GLYPHS = {"bars": glyphs.bars, "stars": glyphs.stars, "pies": glyphs.pies}
 _SIZES = (10, 9, 8)  # of the type for rows' names
 _LINE, _LETTER = 1.3, 0.56  # of that size
 _TAG, _TAG_LETTER = 20, 7.2  # pixels, for a group's name
-_KEY, _TALLEST = 46, 1200
+_TALLEST = 1200
 _MOST_LINES, _MOST_IN_CELL, _MOST_IN_TIP = 12, 30, 15
 _NAMES_A_CELL = 5  # on average, beyond which most names would be left out
 
@@ -53,13 +54,20 @@ def large_map(analysis: Analysis, content: str, width: int, tallest_glyphs: int 
     drawn = cells(
         lattice, tints, tips, alive=analysis.map.alive_, marks=[border_line(analysis, INK, 2), *marks]
     )
-    layout, below = drawn["layout"], 4 if content == "names" else _KEY
+    layout, below = drawn["layout"], 4 if content == "names" else _key_height(marks, width)
     if content == "names":
         del layout["yaxis"]["scaleanchor"]  # the cells take the shape that their text needs
     layout["margin"] |= {"t": _TAG // 2 + 2, "b": below}
     layout["showlegend"] = content != "names"
     layout["annotations"] = _tags(analysis, cell_width) if len(groups) > 1 else []
     return LargeMap(drawn, round(down * cell_height) + _TAG // 2 + 2 + below, _hint(analysis, content))
+
+
+def _key_height(marks: list[Trace], width: int) -> int:
+    """Plotly sets a legend that needs several lines in columns as wide as its longest name."""
+    names = [mark["name"] for mark in marks if mark.get("name")]
+    across = max(int(0.8 * width / (50 + 7 * max(map(len, names), default=0))), 1)
+    return 10 + 20 * math.ceil(len(names) / across)
 
 
 def _hint(analysis: Analysis, content: str) -> str:

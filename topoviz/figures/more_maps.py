@@ -6,11 +6,13 @@ from scipy.optimize import linear_sum_assignment
 
 from topoviz import quality
 from topoviz._compute.sampling import sample_indices
+from topoviz._util.digits import without_noise
 from topoviz.analysis import Analysis
 from topoviz.analysis.summaries import cell_text
 from topoviz.datasets import DATASETS
 from topoviz.figures.cells import cells, heatmap
 from topoviz.figures.figure import Figure, marks_at, text
+from topoviz.figures.groups_map import keyed
 from topoviz.figures.groups_outline import outlines
 from topoviz.figures.net import MOST_ROWS, row_dots
 from topoviz.figures.palette import INK, PAPER, WARNING, group_colour, translucent
@@ -29,7 +31,8 @@ class Labels:
         self.rows = sample_indices(len(column), _MOST_LABELLED_ROWS)
         values = column.take(self.rows)
         commonest = values.value_counts().index[:_MOST_LABELS].sort_values()
-        self.names = [text(name, 26, map(cell_text, commonest)) for name in map(cell_text, commonest)]
+        self.levels = list(map(cell_text, commonest))
+        self.names = [text(level, 40, self.levels) for level in self.levels]
         self.codes = commonest.get_indexer(values)  # -1 for a gap or a rare label
         overlap = self._counts(analysis.rows.group, max(len(analysis.group_names), len(self.names)))
         self.colours = np.append(linear_sum_assignment(overlap[:, :-1].T, maximize=True)[1], -1)
@@ -65,17 +68,7 @@ class Labels:
         return self.keyed(cells(lattice, tints, tips, alive=analysis.map.alive_, marks=marks))
 
     def keyed(self, drawn: Figure) -> Figure:
-        nowhere = np.full((1, 2), np.nan)
-        drawn["data"] += [
-            marks_at(
-                nowhere, name=name, marker={"color": group_colour(colour), "symbol": "square", "size": 9}
-            )
-            for name, colour in zip(self.names, self.colours, strict=False)
-        ]
-        drawn["layout"]["showlegend"] = True
-        drawn["layout"]["legend"] |= {"font": {"size": 10}, "tracegroupgap": 0}  # two long names fit a line
-        drawn["layout"]["margin"]["autoexpand"] = True
-        return drawn
+        return keyed(drawn, list(zip(self.levels, map(group_colour, self.colours), strict=False)))
 
 
 def rows_on_map(analysis: Analysis, labels: Labels | None = None) -> Figure:
@@ -159,7 +152,7 @@ def true_and_false_peaks(analysis: Analysis) -> Figure | None:
 
 def column_plane(analysis: Analysis, feature: int) -> Figure:
     """One trained column across the map, in the user's units."""
-    values = analysis.weights.iloc[:, feature].to_numpy()
+    values = without_noise(analysis.weights.iloc[:, feature].to_numpy())
     return heatmap(
         analysis.lattice,
         values,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
-from topoviz._util.digits import Digits
+from topoviz._util.digits import Digits, without_noise
 from topoviz._util.wording import count, quoted, short_names
 from topoviz.analysis import Analysis
 from topoviz.density.peaks import summits
@@ -142,7 +142,7 @@ def _values(analysis: Analysis, neurons: list[int]) -> list[Any]:
     if len(features) > _MOST_VALUES:
         shown = np.argsort(-np.abs(own - weights.mean(axis=0)))[:_MOST_VALUES]
         title += f": the {_MOST_VALUES} most unusual of {len(features):,}"
-    values, *ends = analysis.preparation.to_units(np.array([own, low, high]))
+    values, *ends = without_noise(analysis.preparation.to_units(np.array([own, low, high])))
     cells = []
     for at, name in zip(shown, short_names([features[at] for at in shown], 34), strict=True):
         share = (own[at] - low[at]) / (high[at] - low[at]) if high[at] > low[at] else 0.5

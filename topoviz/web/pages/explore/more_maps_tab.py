@@ -9,6 +9,7 @@ from topoviz.figures import more_maps
 from topoviz.figures.figure import Figure
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
+from topoviz.web.pages.explore.results.shared import colour_key
 from topoviz.web.shown import Stored, selected_rows, shown_analysis
 
 _CAPTIONS = {  # title, term and hint
@@ -37,11 +38,12 @@ def register(app: Dash) -> None:
     @app.callback(Output("more-maps", "children"), Input(ids.RUN, "data"))
     def draw(shown: Stored) -> list[Any]:
         figures = _figures(shown_analysis(shown))
-        return [
+        panels = [
             panel(title, graph(id, figures[id], linked=True), term=term, hint=hint, key=id)
             for id, (title, term, hint) in _CAPTIONS.items()
             if figures[id]
         ]
+        return [(labels := figures["lab-matrix"]) and colour_key(labels), *panels]
 
     @app.callback(
         Output("responsibilities", "figure"),

@@ -12,6 +12,7 @@ from topoviz.figures.groups_map import column_map
 from topoviz.web import ids
 from topoviz.web.components import graph, panel
 from topoviz.web.pages.explore.results import column_planes
+from topoviz.web.pages.explore.results.shared import colour_key
 from topoviz.web.shown import Stored, shown_analysis
 
 _MOST_OPTIONS = 100  # the rest are reached by typing
@@ -22,6 +23,7 @@ def layout() -> html.Div:
     coloured = panel(
         "Colour the map by",
         graph("column-map", linked=True),
+        html.Div(id="column-map-key"),
         hint=html.Span(id="column-map-hint"),
         tools=picker,
     )
@@ -62,6 +64,7 @@ def register(app: Dash) -> None:
 
     @app.callback(
         Output("column-map", "figure"),
+        Output("column-map-key", "children"),
         Output("column-map-hint", "children"),
         Output("column-panel", "style"),
         Output("column-title", "children"),
@@ -78,7 +81,8 @@ def register(app: Dash) -> None:
         hint = f"The {summary} each neuron's rows. Blank: no rows."
         lines = {"--groups": len(analysis.group_names)}
         return (
-            column_map(analysis, column),
+            drawn := column_map(analysis, column),
+            colour_key(drawn),
             hint,
             lines,
             f"{shortened(column, 36)} in each {analysis.groups.noun}",

@@ -50,15 +50,19 @@ def register(app: Dash) -> None:
             for line in lines
         ]
         sizes = [*analysis.group_sizes.tolist(), len(analysis.rows)]
-        counts = [f"{size:,} · {groups_words.percent(size / sizes[-1])}" for size in sizes[:-1]]
+        counts = {
+            "Rows": [f"{size:,}" for size in sizes],
+            "Share of rows": [groups_words.percent(size / sizes[-1]) for size in sizes],
+        }
+        pinned = [
+            {"title": title, "trained": True, "texts": own, "colours": []} for title, own in counts.items()
+        ]
         grid = dash_ag_grid.AgGrid(
             id="profile-grid",
             columnDefs=_columns(analysis, [line.title for line in lines]),
             rowData=records,
             dashGridOptions={
-                "pinnedTopRowData": [
-                    {"title": "Rows", "trained": True, "texts": [*counts, f"{sizes[-1]:,}"], "colours": []}
-                ],
+                "pinnedTopRowData": pinned,
                 "suppressMultiSort": True,
                 "enableCellTextSelection": True,
             },
@@ -103,7 +107,7 @@ def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
             "type": "rightAligned",
             "cellDataType": False,
             "flex": 1,
-            "minWidth": 8 * len(f"{len(analysis.rows):,} · 10%") + 14,
+            "minWidth": 76,
             "wrapHeaderText": True,
             "autoHeaderHeight": True,
             "sortingOrder": ["desc", "asc", None],

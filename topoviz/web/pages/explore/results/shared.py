@@ -12,6 +12,9 @@ from topoviz._util.wording import listed, short_names
 from topoviz.analysis import Analysis
 from topoviz.analysis.browse import Found
 from topoviz.analysis.summaries import row_names
+from topoviz.figures.figure import Figure
+from topoviz.figures.groups_map import outside_key
+from topoviz.web.components import swatch
 
 PLOT_HINT = "In colour, against the rest in grey. Italics: not trained on."
 
@@ -29,6 +32,12 @@ def text_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> html.Ta
     head = html.Thead(html.Tr([html.Th(breakable(short), title=name[:1000]) for short, name in names]))
     body = html.Tbody([html.Tr([cell(content) for content in row]) for row in rows])
     return html.Table([head, body], className="table text-table")
+
+
+def colour_key(figure: Figure) -> html.P | None:
+    """The legend that a map has no room for."""
+    key = [html.Span([swatch(colour), name]) for name, colour in outside_key(figure)]
+    return html.P(key, className="colour-key") if key else None
 
 
 def row_selection(analysis: Analysis, row: int | None) -> dict[str, Any] | None:
