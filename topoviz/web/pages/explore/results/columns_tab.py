@@ -35,7 +35,8 @@ def layout() -> html.Div:
         className="by-group",
     )
     return html.Div(
-        [column_planes.layout(), html.Div([coloured, spread], className="stack")], className="columns-tab"
+        [column_planes.layout(), html.Div([coloured, spread], className="one-column")],
+        className="columns-tab stack",
     )
 
 
