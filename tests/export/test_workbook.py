@@ -8,6 +8,7 @@ import pytest
 from tests.analysis.samples import segmented
 from topoviz import analyse
 from topoviz.export import workbook as module
+from topoviz.export import write_rows
 from topoviz.export.workbook import workbook
 
 RISKY = ["=1+1", "#N/A", "007", " <b>&", "1e5", "2024-01-02", "-3", "bell\x07", "two\nlines"]
@@ -20,7 +21,8 @@ def opened(analysis, title=""):
 @pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
 def test_the_rows_are_those_of_the_frame(engine):
     rows = pd.read_excel(io.BytesIO(workbook(segmented())), "Rows", engine=engine)
-    pd.testing.assert_frame_equal(rows, segmented().to_frame().reset_index(drop=True), check_dtype=False)
+    frame = segmented().to_frame().reset_index(drop=True).replace("", np.nan)
+    pd.testing.assert_frame_equal(rows, frame, check_dtype=False)
 
 
 def test_text_stays_text_on_every_sheet():
@@ -55,3 +57,10 @@ def test_rows_that_are_too_many_are_left_out_with_a_word(monkeypatch):
     monkeypatch.setattr(module, "MOST_CELLS", 1000)
     assert [len(line) for line in opened(segmented())["Rows"].values] == [1]
     assert "all in rows.csv" in opened(segmented())["Rows"]["A1"].value
+
+
+def test_an_earlier_exports_results_give_way(tmp_path):
+    write_rows(segmented().renamed(0, "=Old"), tmp_path / "rows.csv")
+    again = analyse(tmp_path / "rows.csv", segments=2)
+    rows = pd.read_excel(io.BytesIO(workbook(again)), "Rows", engine="openpyxl")
+    assert set(rows["mode_name"]) == {"Segment 1", "Segment 2"}

@@ -24,6 +24,9 @@ def test_every_name_stands_in_its_rows_cell_and_every_group_is_named():
     for name, neuron in zip(analysis.table["name"], analysis.rows.neuron, strict=True):
         assert name in re.findall(r"S\d+", cells[neuron])
     assert [tag["text"] for tag in drawn["layout"]["annotations"]] == ["Young", "Segment 2", "Segment 3"]
+    assert "S149" not in str(
+        [trace.get("hovertext") for trace in large_map(analysis, "bars", 900).figure["data"]]
+    )
 
 
 def test_a_crowded_cell_shrinks_and_shares_lines_before_it_counts_the_rest():

@@ -19,6 +19,7 @@ from topoviz.analysis.row_results import with_results
 from topoviz.export.facts import method_facts, report_title
 from topoviz.export.sheet_rows import cell_texts, sheet_rows
 from topoviz.figures import groups_words, profile_table
+from topoviz.tables import earlier_results
 
 MOST_CELLS = 5_000_000
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # Excel's own limits
@@ -42,14 +43,14 @@ def workbook(analysis: Analysis, title: str = "") -> bytes:
     book.save(frame := io.BytesIO())
     if not fits:
         return frame.getvalue()
-    return _with_rows(frame, sheet.path[1:], sheet_rows(rows, _spellings(analysis, rows), first=2))
+    return _with_rows(frame, sheet.path[1:], sheet_rows(rows, _spellings(analysis), first=2))
 
 
-def _spellings(analysis: Analysis, rows: pd.DataFrame) -> dict[str, pd.Series]:
+def _spellings(analysis: Analysis) -> dict[str, pd.Series]:
     """The cells to write as the file spelled them: text, ids such as 007, and words among numbers."""
-    found = {}
+    found, replaced = {}, earlier_results(analysis.table.columns)
     for name, written in analysis.data.written.items():
-        if name in rows.columns and name in analysis.preparation.roles:
+        if name not in replaced:
             values = analysis.table[name]
             is_number = values.notna() & (values.dtype.kind in "iuf") & ~written.str.match(r"\s*0\d")
             found[str(name)] = written.mask(is_number)

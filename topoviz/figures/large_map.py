@@ -50,7 +50,11 @@ def large_map(analysis: Analysis, content: str, width: int, tallest_glyphs: int 
         cell_width = cell_height = min(width / across, tallest_glyphs / down)
         marks = _GLYPHS[content](analysis)
     tints = [translucent(group_colour(group), 0.24) for group in groups.neuron_labels]
-    tips = [_tip(analysis, *each) for each in zip(groups.neuron_labels, by_neuron, loads, strict=True)]
+    named = _MOST_IN_TIP if content == "names" else 0  # a report with glyphs hands over no list of rows
+    tips = [
+        _tip(analysis, group, rows[:named], load)
+        for group, rows, load in zip(groups.neuron_labels, by_neuron, loads, strict=True)
+    ]
     drawn = cells(
         lattice, tints, tips, alive=analysis.map.alive_, marks=[border_line(analysis, INK, 2), *marks]
     )
@@ -92,11 +96,7 @@ def _first_rows(analysis: Analysis) -> tuple[list[np.ndarray], np.ndarray]:
 
 
 def _tip(analysis: Analysis, group: int, rows: np.ndarray, load: int) -> str:
-    names = (
-        [text(name) for name in analysis.row_names(rows[:_MOST_IN_TIP])]
-        if analysis.preparation.row_name
-        else []
-    )
+    names = [text(name) for name in analysis.row_names(rows)] if analysis.preparation.row_name else []
     more = [f"and {load - len(names):,} more"] if 0 < len(names) < load else []
     return "<br>".join([f"{text(analysis.group_names[group])}: {count(load, 'row')}", *names, *more])
 
