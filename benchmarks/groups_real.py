@@ -17,7 +17,8 @@ def _split(table: pd.DataFrame, label: str | int) -> Labelled:
 
 
 def from_csv(path: Path) -> Labelled:
-    return _split(pd.read_csv(path), "label")
+    table = pd.read_csv(path)
+    return _split(table[table["label"] != "Unlabeled"], "label")
 
 
 def _from_r(package: str, item: str, label: str, first: str, last: str) -> Labelled:

@@ -56,7 +56,7 @@ def _rounded(table: Labelled) -> Labelled:
     return table[0].round(), table[1]
 
 
-DEVELOPMENT: dict[str, Callable[[Rng], Labelled]] = {
+SHAPES: dict[str, Callable[[Rng], Labelled]] = {
     "moons": lambda r: make_moons(400, noise=0.08, random_state=r.integers(99)),
     "circles": lambda r: make_circles(600, noise=0.06, factor=0.5, random_state=r.integers(99)),
     "two spirals": lambda r: stack(*(arc(r, 500, 1, a, a + 9, 0.08, 0.5) for a in (0, np.pi))),
@@ -69,9 +69,6 @@ DEVELOPMENT: dict[str, Callable[[Rng], Labelled]] = {
     "3 in 500 columns": lambda r: blobs(r, [30] * 3, 500, 14),
     "3 with outliers": lambda r: _with_outliers(r, blobs(r, [300] * 3, 3, 6)),
     "3 rounded": lambda r: _rounded(blobs(r, [1000] * 3, 2, 5)),
-}
-
-KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
     "three rings": lambda r: stack(*(arc(r, 250 * k, k, 0, 2 * np.pi, 0.1) for k in (1, 2, 3))),
     "three spirals": lambda r: stack(*(arc(r, 200, 1, a, a + 6, 0.05, 0.8) for a in (0, 2.1, 4.2))),
     "face": lambda r: stack(

@@ -6,7 +6,7 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from support.generated import DEVELOPMENT, ONE_MODE, arc, blobs
+from support.generated import ONE_MODE, SHAPES, arc, blobs
 from topoviz import BatchSOM, ModeFinder, ToPoE
 from topoviz.maps.registry import METHODS
 from topoviz.synthetic import MIXTURES, mixture, true_peaks
@@ -61,9 +61,9 @@ def test_a_regular_grid_is_one_group(side):
     assert fit(grid).n_groups_ == fit(grid @ [[0.8, 0.61], [-0.61, 0.8]]).n_groups_ == 1
 
 
-@pytest.mark.parametrize("name", DEVELOPMENT)
+@pytest.mark.parametrize("name", SHAPES)
 def test_groups_of_many_shapes_are_found(name):
-    X, truth = DEVELOPMENT[name](np.random.default_rng(0))
+    X, truth = SHAPES[name](np.random.default_rng(0))
     assert adjusted_rand_score(truth, fit(scale(X)).labels_) > 0.8
 
 
@@ -106,3 +106,95 @@ def test_a_large_table_is_sampled_but_every_row_is_placed():
     found = fit(X)
     assert adjusted_rand_score(truth, found.labels_) > 0.99
     assert found.merge_tree()[-1].n_rows == len(X)
+
+
+def mixed_table(n_rows):
+    """Three groups, with rounding, a pile, a flag and gaps."""
+    rng = np.random.default_rng(0)
+    X = blobs(rng, [n_rows // 3] * 3, 4, 5)[0].round(1)
+    X = np.c_[X, rng.exponential(size=len(X)) * (rng.random(len(X)) < 0.6), rng.random(len(X)) < 0.3]
+    X[:, 1:][rng.random(X[:, 1:].shape) < 0.02] = np.nan
+    return X
+
+
+@pytest.mark.parametrize("n_rows", [180, pytest.param(33_000, marks=pytest.mark.slow)])
+def test_the_order_of_the_rows_changes_nothing(n_rows):
+    X = mixed_table(n_rows)
+    order = np.random.default_rng(1).permutation(len(X))
+    first, second = fit(X), fit(np.asfortranarray(X[order]))
+    assert first.n_groups_ > 1
+    assert np.array_equal(first.labels_[order], second.labels_)
+    assert np.array_equal(first.map_.weights_, second.map_.weights_)
+    assert np.array_equal(first.log_density_, second.log_density_)
+
+
+def test_neither_the_seed_nor_the_map_changes_the_groups():
+    X = mixed_table(300)
+    first, second = fit(X), ModeFinder(ToPoE(), random_state=7).fit(X)
+    assert np.array_equal(first.labels_, second.labels_)
+    assert np.array_equal(first.recurrence_, second.recurrence_)
+
+
+def test_a_weak_split_is_called_tentative():
+    rng = np.random.default_rng(0)
+    fits = (fit(blobs(rng, [70, 70], 2, 3.2)[0]) for _ in range(20))
+    found = next(found for found in fits if found.n_groups_ == 2 and found.firm_groups_ == 1)
+    assert found.strengths_ == ["tentative"] * 2 and (found.recurrence_ < 0.8).all()
+    assert found.verdict_ == "2 groups, all tentative: the rows may be one group."
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda rng, x: np.maximum(x, 0),
+        lambda rng, x: np.minimum(x, 0.5),
+        lambda rng, x: np.where(rng.random(len(x)) < 0.7, x.round(), x.round(1)),
+        lambda rng, x: x.round().clip(-1, 1),
+    ],
+    ids=["zeros", "a cap", "round numbers", "three values"],
+)
+def test_piles_make_no_groups(column):
+    rng = np.random.default_rng(0)
+    assert (
+        fit(scale(np.column_stack([column(rng, x) for x in rng.standard_normal((3, 2000))]))).n_groups_ == 1
+    )
+
+
+@pytest.mark.parametrize("share", [0.1, 0.6])
+def test_a_block_of_identical_rows_far_from_the_rest_is_a_group(share):
+    X = np.random.default_rng(0).normal(30, 4, (250, 4))
+    X[: int(250 * share)] = 0
+    assert adjusted_rand_score(X[:, 0] == 0, fit(scale(X)).labels_) == 1
+
+
+@pytest.mark.parametrize(
+    ("conditions", "replicates", "width"), [(2, 5, 300), (3, 4, 50), (5, 6, 8), (3, 7, 3)]
+)
+def test_a_few_replicates_far_apart_are_groups(conditions, replicates, width):
+    X, truth = blobs(np.random.default_rng(0), [replicates] * conditions, width, 12 * width**0.5)
+    assert adjusted_rand_score(truth, fit(scale(X)).labels_) == 1
+
+
+@pytest.mark.slow
+def test_many_touching_groups_with_wide_skirts_are_found():
+    X, truth = blobs(np.random.default_rng(3), [300] * 15, 2, 4.5, 0.2, tails=3)
+    assert 13 <= fit(X).n_groups_ <= 16 and adjusted_rand_score(truth, fit(X).labels_) > 0.7
+
+
+@pytest.mark.slow
+def test_a_rare_group_is_not_lost_in_the_resamples():
+    X, truth = blobs(np.random.default_rng(0), [30_000, 15_000, 110], 5, 14)
+    assert adjusted_rand_score(truth == 2, fit(X).labels_ == 2) > 0.99
+
+
+@pytest.mark.slow
+def test_it_opens_on_the_main_groups_with_minor_parts_a_step_away():
+    rng = np.random.default_rng(0)
+    X, truth = blobs(rng, [1400, 300, 200, 150, 60], 8, 11)
+    halves = (truth == 0) & (rng.random(len(X)) < 0.5)
+    X[truth == 0, 0] = 0.6 * X[truth == 0, 0] + 2.2 * halves[truth == 0]
+    found = fit(X)
+    assert adjusted_rand_score(truth, found.labels_) > 0.99
+    assert found.finest_groups_ == 6 and found.verdict_.endswith("They hold 6 finer parts.")
+    assert adjusted_rand_score(truth + 5 * halves, found.regroup(6).labels_) > 0.85
+    assert "none" not in found.regroup(6).strengths_
