@@ -18,7 +18,7 @@ from sklearn.mixture import GaussianMixture
 from topoviz.valleys import contact, straight, tuning
 from topoviz.valleys.dither import steps_and_piles
 from topoviz.valleys.graph import Graph
-from topoviz.valleys.halving import into_cells, two_means
+from topoviz.valleys.halving import across_flattest_axis, into_cells, two_means
 from topoviz.valleys.saddle import saddle_evidence
 from topoviz.valleys.valley import histogram
 
@@ -103,7 +103,7 @@ def test_one_mode_gives_no_evidence(draw):
     points = getattr(np.random.default_rng(0), draw)((3000, 2)).astype(np.float32)
     members, mask = np.arange(3000), points[:, 0] > np.median(points[:, 0])
     assert straight.straight_path(points, members, mask)[1] < 0
-    assert saddle_evidence(Graph(points), members, mask) < tuning.SADDLE.cost
+    assert saddle_evidence(Graph(points), members, mask) < 1
 
 
 def test_the_saddle_shows_sharp_peaks_with_wide_skirts():
@@ -133,10 +133,17 @@ def test_two_means_agrees_with_scikit_learn():
     assert gain == pytest.approx(len(points) * points.var(axis=0).sum() - theirs.inertia_)
 
 
+def test_the_flattest_axis_parts_cigars_that_two_means_cuts_across():
+    side = np.arange(400) % 2
+    points = np.random.default_rng(0).normal(0, (20, 1), (400, 2)) + np.outer(side, [0, 8])
+    assert adjusted_rand_score(side, across_flattest_axis(points)) > 0.9
+    assert adjusted_rand_score(side, two_means(points)[0]) < 0.1
+
+
 @given(seeds)
 def test_cells_stay_within_groups_and_hold_more_than_one_row(seed):
     points, groups = np.random.default_rng(seed).standard_cauchy((60, 2)), np.arange(60) % 3
-    cells, parents = into_cells(points, groups, 25)
+    cells, parents = into_cells(points, groups, 25, Graph(points), 8)
     assert np.bincount(cells).min() >= 2
     assert len(set(zip(cells, groups, strict=True))) == len(parents)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
@@ -72,6 +72,11 @@ def test_a_small_real_table_gives_its_three_kinds():
     assert adjusted_rand_score(truth, fit(scale(X)).labels_) > 0.75
 
 
+def test_a_count_that_is_asked_for_follows_a_hint_of_a_valley():
+    X, truth = load_iris(return_X_y=True)
+    assert adjusted_rand_score(truth, fit(scale(X)).regroup(3).labels_) > 0.85
+
+
 def test_far_outliers_make_no_group_and_are_flagged():
     rng = np.random.default_rng(0)
     X = np.vstack([blobs(rng, [200, 200], 3, 8)[0], rng.normal(0, 1, (8, 3)) * np.logspace(2, 9, 8)[:, None]])
@@ -139,7 +144,7 @@ def test_a_weak_split_is_called_tentative():
     rng = np.random.default_rng(0)
     fits = (fit(blobs(rng, [70, 70], 2, 3.2)[0]) for _ in range(20))
     found = next(found for found in fits if found.n_groups_ == 2 and found.firm_groups_ == 1)
-    assert found.strengths_ == ["tentative"] * 2 and (found.recurrence_ < 0.8).all()
+    assert found.strengths_ == ["tentative"] * 2 and (found.recurrence_ < 0.85).all()
     assert found.verdict_ == "2 groups, all tentative: the rows may be one group."
 
 

@@ -20,13 +20,11 @@ def group_rows(sample: Sample, rows: np.ndarray, most_leaves: int) -> tuple[Grou
     constants, found = tuning.ANCHORS, search_resamples(sample)
     parts = consensus(found)
     n_parts, points = parts.max() + 1, sample.points if sample.is_projected else sample.rows
-    cells, parents = into_cells(
-        points.astype(np.float64), parts, max(constants.most, constants.each * n_parts)
-    )
-    anchors = means_of(sample.rows, cells)
-
     # The first halvings are the finer cuts on offer; the later ones only make anchors.
-    n_leaves = min(max(n_parts + constants.spare_leaves, constants.fewest_leaves), len(anchors))
+    n_leaves = max(n_parts + constants.spare_leaves, constants.fewest_leaves)
+    n_anchors = max(constants.most, constants.each * n_parts)
+    cells, parents = into_cells(points.astype(np.float64), parts, n_anchors, sample.graph, n_leaves)
+    anchors, n_leaves = means_of(sample.rows, cells), min(n_leaves, len(parents))
     merges = [Merge((parents[leaf], leaf), IMPOSED, (0, 0)) for leaf in range(n_leaves - 1, n_parts - 1, -1)]
     merges += merge_tree(sample.graph, parts, found)
     levels = np.array([merge.level for merge in merges], np.intp)

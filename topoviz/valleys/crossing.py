@@ -72,9 +72,12 @@ def _straight(graph: Graph, members: np.ndarray, mask: np.ndarray, recut: bool) 
     cost = _search_cost(graph, mask)
     if smaller_side(mask) < graph.smallest_group or math.isnan(evidence):
         evidence = 0.0
-    elif evidence > cost and _may_be_a_bend(graph, members, places):
-        confirmed = contact_path(graph, members, mask, contact.confirming_depth)[1]
-        evidence = min(evidence, confirmed - contact.confirming_cost)
+    elif evidence > cost and _is_fine(graph, members, mask):
+        # Seen from the side, an even arc is thin in its middle, so the boundary itself must be sparse.
+        is_narrow = graph.edges_across(members, mask) < contact.narrow_edges
+        if is_narrow or _thinning(graph, members, places) < contact.sparser:
+            confirmed = contact_path(graph, members, mask, contact.confirming_depth)[1]
+            evidence = min(evidence, confirmed - contact.confirming_cost - is_narrow * contact.narrow_cost)
     return Crossing(members, mask, places, evidence - cost)
 
 
@@ -83,14 +86,17 @@ def _search_cost(graph: Graph, mask: np.ndarray) -> float:
     return tuning.SEARCH.search_cost * math.log(len(graph) / (2 * max(smaller_side(mask), 1)))
 
 
-def _may_be_a_bend(graph: Graph, members: np.ndarray, places: np.ndarray) -> bool:
-    """Seen from the side, an even arc is thin in its middle. But its rows lie no further apart there."""
-    constants, mask, spacing = tuning.CONTACT, places > 0, graph.spacing[members]
-    count = np.count_nonzero(mask)
+def _is_fine(graph: Graph, members: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether the rows lie close enough, for the length of the path, to tell a bend from a valley."""
+    count, spacing = np.count_nonzero(mask), graph.spacing[members]
     path = np.where(mask, np.float32(1 / count), np.float32(1 / (count - len(mask)))) @ graph.points[members]
-    usual = median(spacing[mask]), median(spacing[~mask])
-    if max(usual) >= constants.fine * math.sqrt(path @ path):
-        return False
+    return max(median(spacing[mask]), median(spacing[~mask])) < tuning.CONTACT.fine * math.sqrt(path @ path)
+
+
+def _thinning(graph: Graph, members: np.ndarray, places: np.ndarray) -> float:
+    """How many times further apart the rows lie by the boundary than is usual on the two sides."""
+    constants, spacing = tuning.CONTACT, graph.spacing[members]
     n_middle = max(graph.smallest_group, int(constants.middle_share * len(members)))
     middle = np.argpartition(np.abs(places), n_middle)[:n_middle]
-    return median(spacing[middle]) < constants.sparser * math.sqrt(usual[0] * usual[1])
+    usual = math.sqrt(median(spacing[places > 0]) * median(spacing[places <= 0]))
+    return median(spacing[middle]) / usual

@@ -104,6 +104,6 @@ def _ragged_islands(
     if not len(jumps) or jumps.max() < constants.island:
         return None
     islands = fcluster(tree, heights[jumps.argmax()], "distance") - 1
-    own = [whole[:, islands == island] for island in range(islands.max() + 1)]
-    ragged = sum(back.shape[1] > 2 and back.all(axis=1).mean() < constants.ragged for back in own)
-    return islands if ragged > 1 else None
+    breaks_up = np.bincount(islands) > 2
+    is_ragged = whole[:, breaks_up[islands]].all(axis=1).mean() < constants.ragged
+    return islands if breaks_up.sum() > 1 and is_ragged else None

@@ -30,14 +30,20 @@ def search_resamples(sample: Sample) -> np.ndarray:
         rng, is_in = np.random.default_rng([2, number]), np.full(n_rows, n_dealt < size)
         is_in[packs[number * n_dealt : (number + 1) * n_dealt]] = n_dealt == size
         for rows in rare:
-            is_in[rng.permutation(rows)[: constants.rare_rows]] = True
+            is_in[rng.permutation(rows)[: min(constants.rare_rows, int(constants.share * len(rows)))]] = True
         graph = Graph(sample.dithered(np.flatnonzero(is_in), rng))
         nearest_in, moved = np.cumsum(is_in) - 1, ~is_in | sample.is_dithered
         if moved.any():
             nearest_in[moved] = nearest(sample.points[moved], graph.points)[0]
         return search(graph, n_compact)[nearest_in]
 
-    return np.array(in_pieces(one, constants.resamples, 1))
+    found = np.array(in_pieces(one, constants.first_resamples, 1))
+    if (overlap_with_one(shared_rows(found[0], found)) >= constants.same).all() and not np.ptp(
+        found.max(axis=1)
+    ):
+        return found
+    rest = in_pieces(lambda number, _: one(number + len(found), _), constants.resamples - len(found), 1)
+    return np.array([*found, *rest])
 
 
 def _survey(graph: Graph) -> tuple[int, list[np.ndarray]]:

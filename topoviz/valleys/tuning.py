@@ -52,9 +52,11 @@ class Straight(NamedTuple):
 class Contact(NamedTuple):
     most_cut: float = 0.1  # with a larger share of the smaller side's edges across, it isn't tried (C)
     depth: float = 0.5  # a boundary chosen for being sparse must be less dense than this x the peaks (N)
-    cost: float = 3.5  # (N)
+    cost: float = 4.5  # (N, A)
     confirming_depth: float = 0.7  # the same, where it only confirms the straight path (A)
     confirming_cost: float = 1.0  # (A)
+    narrow_edges: int = 25  # a boundary with fewer may be a chance break in a chain of rows ... (A)
+    narrow_cost: float = 3.0  # ... which could have come anywhere along it (A)
     nearest: int = 4  # rows of the other side that set a row's distance from the boundary (A)
     joining_edges: int = 5  # fewer edges across are those of a stray row (A)
     tail: float = 0.1  # the furthest share of each side is left out (J)
@@ -71,7 +73,7 @@ class Saddle(NamedTuple):
     fewest_rows: int = 10  # in the smallest ball (J)
     growth: float = 1.5  # in rows, from one ball to the next (C)
     depth: float = 0.7  # the saddle must be less dense than this x each peak (N)
-    cost: float = 1.5  # (N)
+    cost: float = 0.5  # (N)
 
 
 class Search(NamedTuple):
@@ -93,6 +95,8 @@ class Search(NamedTuple):
 
 class Resampling(NamedTuple):
     resamples: int = 24  # (S, C)
+    first_resamples: int = 8  # if these all find the same groups, the rest aren't run (C)
+    same: float = 0.95  # the Jaccard index at which two groups are the same for that (J)
     share: float = 0.8  # of the rows in each (S)
     gentle_below: int = 100  # rows: of fewer, a smaller share is left out, in proportion (A)
     fewest_rows: int = 1200  # of a large table in each. More would show slight valleys that come and go (S)
@@ -100,14 +104,14 @@ class Resampling(NamedTuple):
     rows_a_group: int = 300  # for each compact group that a first search finds (A)
     compact: float = 3.0  # squared distance between means, in mean squared radii, to every other group (A)
     isolated: float = 0.02  # a group with a smaller share of its edges leaving it ... (J)
-    rare_rows: int = 15  # ... has this many rows in every resample, if it has so many (J)
-    together: float = 0.6  # rows in one group in this share of resamples stay together (S)
+    rare_rows: int = 15  # ... has this many rows in every resample, or `share` of its own (J)
+    together: float = 0.55  # rows in one group in this share of resamples stay together (S)
     linked_rows: int = 500  # random rows on which that is found, and ... (C)
     linked_patterns: int = 150  # ... one for each of the commonest patterns of labels (C)
     overlap: float = 0.75  # the Jaccard index at which a group has come back; after Hennig (J)
     dissolved: float = 0.4  # below this mean index a group's rows are shared out, not joined as one (J)
     tentative: float = 0.2  # the share of resamples in which a group must come back, to be reported (S)
-    clear: float = 0.8  # and to be called clear (S); strong is all of them
+    clear: float = 0.85  # and to be called clear (S); strong is all of them
 
 
 class Levels(NamedTuple):
@@ -117,7 +121,7 @@ class Levels(NamedTuple):
     minor_cut: float = 3.0  # ... with this many times the median merge's edges across, are minor (A)
     touching: float = 2.0  # parts with a clearance under this many row spacings touch (J)
     island: float = 2.0  # islands lie this many times further apart than any parts within them (A)
-    ragged: float = 0.6  # an island's parts are ragged if all come back in less than this share (A)
+    ragged: float = 0.6  # the islands' parts are ragged if all come back in less than this share (A)
     fewest_rows_to_tell: int = 30  # with fewer, one group may only mean too few rows (J)
 
 
@@ -126,6 +130,8 @@ class Anchors(NamedTuple):
     each: int = 4  # (J)
     spare_leaves: int = 12  # finer cuts on offer beyond the real parts (J)
     fewest_leaves: int = 20  # (J)
+    least_evidence: float = -1.0  # with this much, a finer cut follows the straight path, not 2-means (A)
+    rows_an_axis: int = 15  # for each principal axis among which the flattest is sought (J)
     power_steps: int = 6  # towards the principal axis along which a cell is first halved (C)
     halving_steps: int = 12  # of 2-means (C)
     typical_confidence: float = 0.98  # of a row with its group's typical lead over other groups (J)
