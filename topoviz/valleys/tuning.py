@@ -105,7 +105,7 @@ class Resampling(NamedTuple):
     compact: float = 3.0  # squared distance between means, in mean squared radii, to every other group (A)
     isolated: float = 0.02  # a group with a smaller share of its edges leaving it ... (J)
     rare_rows: int = 15  # ... has this many rows in every resample, or `share` of its own (J)
-    together: float = 0.55  # rows in one group in this share of resamples stay together (S)
+    together: float = 0.6  # rows in one group in this share of resamples stay together (S)
     linked_rows: int = 500  # random rows on which that is found, and ... (C)
     linked_patterns: int = 150  # ... one for each of the commonest patterns of labels (C)
     overlap: float = 0.75  # the Jaccard index at which a group has come back; after Hennig (J)
@@ -117,7 +117,7 @@ class Resampling(NamedTuple):
 class Levels(NamedTuple):
     cut_floor: float = 0.005  # added to the share of edges across, which is often 0 (A)
     nearest_rows: int = 3  # whose mean distance to the other set is the clearance between two (J)
-    overlapping: float = 2.5  # parts under this squared distance, in mean squared radii, ... (A)
+    overlapping: float = 3.2  # parts under this squared distance, in mean squared radii, ... (A)
     minor_cut: float = 3.0  # ... with this many times the median merge's edges across, are minor (A)
     touching: float = 2.0  # parts with a clearance under this many row spacings touch (J)
     island: float = 2.0  # islands lie this many times further apart than any parts within them (A)
