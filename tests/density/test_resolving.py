@@ -1,4 +1,4 @@
-"""The groups choose a map's size and its stop within UDL's window, and nothing else."""
+"""The groups choose a map's size, its stop within UDL's window and its kernels' reach."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
 from topoviz import GTM, BatchSOM, ModeFinder
-from topoviz.density.resolving import Resolution, first_resolving, resolving_stop, shape_for
+from topoviz.density.resolving import Resolution, best_reach, first_resolving, resolving_stop, shape_for
 from topoviz.synthetic import mixture
 
 
@@ -39,7 +39,7 @@ def test_a_hill_is_not_bought_with_many_false_peaks_or_a_tangle():
 def test_real_groups_keep_their_hills_and_get_purer_cells_than_at_the_knee(digits):
     X, labels, fitted = digits
     knee, chosen = (
-        Resolution.of(each, each.space_.encode(X), labels, "variable", "lattice")
+        next(Resolution.each(each, each.space_.encode(X), labels, [0]))
         for each in (BatchSOM(random_state=0).fit(X), fitted)
     )
     assert chosen.hills >= max(knee.hills, 9)
@@ -109,8 +109,17 @@ def test_more_groups_get_a_finer_map_up_to_a_limit():
 def test_the_finders_stop_owes_nothing_to_the_count_asked_or_the_rows_order():
     X = load_digits().data[:700]
     found = ModeFinder(random_state=0).fit(X)
-    assert found.map_.history_.waited
+    assert found.map_.history_.pooling
     np.testing.assert_array_equal(found.log_density_, found.map_.mixture(X).log_density(found.map_.weights_))
     for other in (ModeFinder(n_groups=2, random_state=0).fit(X), ModeFinder(random_state=0).fit(X[::-1])):
         np.testing.assert_allclose(other.log_density_, found.log_density_)
         np.testing.assert_array_equal(other.peaks_, found.peaks_)
+
+
+def test_the_least_reach_that_leaves_no_further_peak_ends_the_search():
+    def widening():
+        yield Resolution(4, 4, 5, 0, 0, pooling=0.7)
+        yield Resolution(4, 4, 0, 0, 0, pooling=1.0)
+        pytest.fail("a wider reach was tried")
+
+    assert best_reach(widening()).pooling == 1.0

@@ -2,13 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 from scipy.stats import norm
 
 from topoviz import BatchSOM
-from topoviz.geometry.lattice import Lattice
-from topoviz.geometry.mixture import pooled_radii
 from topoviz.synthetic import mixture
 
 
@@ -59,18 +56,4 @@ def test_marginal_and_slice_in_a_plane():
     points[:, [0, 2, 4]] = np.nan
     np.testing.assert_allclose(
         model.plane(axes, xs, ys).ravel(), np.exp(log_kernels(model, points)).mean(axis=1)
-    )
-
-
-@pytest.mark.parametrize("kind", ["rect", "hex"])
-def test_pooled_radii_are_the_neighbourhoods_rms_distance(kind):
-    rng, lattice = np.random.default_rng(0), Lattice((3, 4), kind)
-    rows, weights = (rng.normal(size=(n, 5)).astype(np.float32) for n in (200, 12))
-    squared = cdist(rows, weights, "sqeuclidean")
-    near = np.exp(-cdist(lattice.positions, lattice.positions, "sqeuclidean") / 2)[squared.argmin(axis=1)]
-    radii = pooled_radii(rows, weights, np.ones(12, bool), lattice.smoother(1))
-    np.testing.assert_allclose(radii**2, np.average(squared, axis=0, weights=near), rtol=1e-4)
-    rows[0], rows[1, 2] = 1e4, np.nan
-    np.testing.assert_allclose(
-        pooled_radii(rows, weights, np.ones(12, bool), lattice.smoother(1)), radii, rtol=0.1
     )

@@ -1,28 +1,34 @@
-"""How a map comes to show the groups. They set its size and its stop, and nothing else."""
+"""How a map comes to show the groups. They choose its size, its stop and its kernels' reach, and no more."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from topoviz._compute.distances import k_nearest, nearest_rows
-from topoviz.density.peaks import climb_density
+from topoviz._compute.distances import k_nearest
+from topoviz.density.peaks import climb_density, summits
 from topoviz.geometry.lattice import suggest_shape
 from topoviz.maps.base import StopChoice, TopographicMap
 from topoviz.quality import WELL_ORDERED
 
 # What a frame is charged, beside the share of the groups that have no hill.
-_PER_FURTHER_PEAK = 0.05
-_PER_STRAY_SHARE, _FREE_STRAY_SHARE = 3.0, 0.01
+_PER_FURTHER_PEAK, _CLUTTER = 0.045, 20  # at this many further peaks, each costs double
+_PER_STRAY_SHARE, _FREE_STRAY_SHARE = 3.0, 0.02
+_PER_OFF_HILL, _FREE_OFF_HILL = 0.3, 0.05  # or a bump in a corner would pass for a group's hill
 _PER_DISORDER = 10.0
 _WORTH_WAITING = 0.01  # a later frame must be better by this much
 
+# Past the knee a neuron's few nearest rows give a noisy radius, so the radii are pooled along the lattice.
+# A short reach, in ranges, keeps small hills; a long one leaves fewer false peaks.
+_REACHES = (0.7, 1.0, 1.5, 2.2)
+
 _SIDE_PER_GROUP = 7  # three groups have room on the paper's 14x14 map
-_FINEST = 1.5
-_WORK = 10_000_000  # rows x columns, over all the frames that are judged
-_FEWEST_FRAMES, _MOST_FRAMES = 4, 20
+_FINEST, _FINEST_IF_COSTLY = 1.5, 1.25
+_COSTLY = 2e8  # rows x columns x neurons, in one epoch of the usual map
+_JUDGED_CELLS = 10_000_000  # rows x columns, over all the frames that are judged
+_FEWEST_FRAMES, _MOST_FRAMES = 4, 12
 
 
 @dataclass(frozen=True)
@@ -34,40 +40,63 @@ class Resolution:
     further_peaks: int
     stray_share: float  # of the rows: those in a cell that another group leads
     topographic_error: float
+    off_hill: float = 0.0  # the mean share of a group's rows whose climb ends in another group's cell
+    pooling: float = 0.0  # the reach of the density's radii, if they are pooled
 
     @classmethod
-    def of(
-        cls, fitted: TopographicMap, rows: np.ndarray, labels: np.ndarray, kernel: str, climb: str
-    ) -> Resolution:
-        """`rows` are in the working space."""
+    def each(
+        cls,
+        fitted: TopographicMap,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        reaches: Sequence[float],
+        kernel: str = "variable",
+        climb: str = "lattice",
+    ) -> Iterator[Resolution]:
+        """One for each reach, of which 0 is the map's own density. `rows` are in the working space."""
         weights, n_groups = fitted.state_.weights, int(labels.max()) + 1
-        pairs = k_nearest(rows, weights, min(2, int(fitted.alive_.sum())), fitted.alive_)[0]
-        winners = pairs[:, 0]
+        winners, seconds = k_nearest(rows, weights, 2, fitted.alive_)[0].T
         counts = np.bincount(winners * n_groups + labels, minlength=len(weights) * n_groups)
         counts = counts.reshape(-1, n_groups)
-        peaks = climb_density(fitted, fitted.encoded_mixture(rows, kernel), climb)[2]
-        owners = counts[peaks].argmax(axis=1)
-        if (empty := ~counts[peaks].any(axis=1)).any():
-            owners[empty] = labels[nearest_rows(rows, weights[peaks[empty]], 1)[0][:, 0]]
-        hills, strays = len(np.unique(owners)), 1 - counts.max(axis=1).sum() / len(rows)
-        error = 1 - fitted.lattice_.are_neighbours(winners, pairs[:, -1]).mean()
-        return cls(n_groups, hills, len(peaks) - hills, float(strays), float(error))
+        strays = float(1 - counts.max(axis=1).sum() / len(rows))
+        error = float(1 - fitted.lattice_.are_neighbours(winners, seconds).mean())
+        leaders = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)  # an empty cell is no group's hill
+        pooled = fitted.pooled_mixtures(rows, winners, filter(None, reaches))
+        for reach in reaches:
+            mixture = next(pooled) if reach else fitted.encoded_mixture(rows, kernel)
+            _, uphill, peaks = climb_density(fitted, mixture, climb)
+            hills = len(np.setdiff1d(leaders[peaks], [-1]))
+            on_hill = (counts * (leaders[summits(uphill), None] == np.arange(n_groups))).sum(axis=0)
+            off_hill = float(1 - np.mean(on_hill / counts.sum(axis=0).clip(1)))
+            yield cls(n_groups, hills, len(peaks) - hills, strays, error, off_hill, reach)
 
     @property
     def shortfall(self) -> float:
         """What more training can mend."""
         strays = max(self.stray_share - _FREE_STRAY_SHARE, 0)
-        return 1 - self.hills / self.groups + _PER_STRAY_SHARE * strays
+        off_hill = max(self.off_hill - _FREE_OFF_HILL, 0)
+        return 1 - self.hills / self.groups + _PER_OFF_HILL * off_hill + _PER_STRAY_SHARE * strays
 
     @property
     def overfit(self) -> float:
         """What more training makes worse."""
         disorder = max(self.topographic_error - WELL_ORDERED, 0)
-        return _PER_FURTHER_PEAK * self.further_peaks + _PER_DISORDER * disorder
+        clutter = self.further_peaks * (1 + self.further_peaks / _CLUTTER)
+        return _PER_FURTHER_PEAK * clutter + _PER_DISORDER * disorder
 
     @property
     def cost(self) -> float:
         return self.shortfall + self.overfit
+
+
+def best_reach(widening: Iterable[Resolution]) -> Resolution:
+    """The best of one frame's densities. Once pooling has left no further peak, more can only cost hills."""
+    tried = []
+    for resolution in widening:
+        tried.append(resolution)
+        if not resolution.further_peaks and (resolution.pooling or resolution.hills == resolution.groups):
+            break
+    return min(tried, key=lambda resolution: resolution.cost)
 
 
 def first_resolving(frames: Iterator[tuple[int, Resolution]]) -> tuple[int, Resolution]:
@@ -83,8 +112,9 @@ def first_resolving(frames: Iterator[tuple[int, Resolution]]) -> tuple[int, Reso
 
 def shape_for(n_rows: int, n_columns: int, n_groups: int) -> tuple[int, int]:
     """The usual shape, made finer if the groups are too many for each to have a hill and a valley."""
-    fineness = _SIDE_PER_GROUP * (n_groups - 1) / suggest_shape(n_rows)[0]
-    return suggest_shape(n_rows, n_columns, min(max(fineness, 1), _FINEST))
+    side = suggest_shape(n_rows)[0]
+    finest = _FINEST if n_rows * n_columns * side**2 < _COSTLY else _FINEST_IF_COSTLY
+    return suggest_shape(n_rows, n_columns, min(max(_SIDE_PER_GROUP * (n_groups - 1) / side, 1), finest))
 
 
 def resolving_stop(
@@ -94,13 +124,16 @@ def resolving_stop(
 
     def choose(
         window: range, frames: Callable[[Container[int]], Iterator[TopographicMap]]
-    ) -> tuple[int, str]:
-        affordable = int(np.clip(_WORK / rows.size, _FEWEST_FRAMES, _MOST_FRAMES))
+    ) -> tuple[int, float, str]:
+        def judged(frame: TopographicMap) -> tuple[int, Resolution]:
+            at_knee = frame.stop_frame_ == window[0]
+            reaches = (0,) * at_knee + _REACHES if kernel == "variable" else (0,)
+            return frame.stop_frame_, best_reach(Resolution.each(frame, rows, labels, reaches, kernel, climb))
+
+        affordable = int(np.clip(_JUDGED_CELLS / rows.size, _FEWEST_FRAMES, _MOST_FRAMES))
         wanted = np.linspace(window[0], window[-1], affordable).round().astype(int).tolist()
-        chosen, best = first_resolving(
-            (frame.stop_frame_, Resolution.of(frame, rows, labels, kernel, climb)) for frame in frames(wanted)
-        )
+        chosen, best = first_resolving(map(judged, frames(wanted)))
         how = "first" if best.hills == best.groups else "best"
-        return chosen, f"past the knee, where the map {how} resolves the groups"
+        return chosen, best.pooling, f"past the knee, where the map {how} resolves the groups"
 
     return choose if labels.any() else None

@@ -128,15 +128,21 @@ def cores(lattice: Lattice, parts: Iterable[tuple[int, float, str]]) -> str:
     return drawn
 
 
-def borders(lattice: Lattice, regions: np.ndarray, colour: str) -> str:
-    """Lines along the sides between cells of different regions. Region -1 has none."""
+def border_sides(lattice: Lattice, regions: np.ndarray) -> np.ndarray:
+    """(sides, 2, 2): the ends of each side between cells of different regions. Region -1 has none."""
     pairs = regions[lattice.edges]
     one, other = lattice.positions[lattice.edges[(pairs[:, 0] != pairs[:, 1]) & (pairs >= 0).all(axis=1)].T]
     corners = cell_corners(lattice)
     along = (other - one)[:, ::-1] * [1, -1] * np.linalg.norm(corners[1] - corners[0])
-    sides = np.hstack([(one + other - along) / 2, along]).round(2).tolist()
+    return np.stack([one + other - along, one + other + along], axis=1) / 2
+
+
+def borders(lattice: Lattice, regions: np.ndarray, colour: str, weight: float = 1) -> str:
+    """Lines along the `border_sides`."""
+    starts, ends = border_sides(lattice, regions).swapaxes(0, 1)
+    sides = np.hstack([starts, ends - starts]).round(2).tolist()
     path = "".join(f"M{x:g} {y:g}l{dx:g} {dy:g}" for x, y, dx, dy in sides)
-    width = min(0.006 * max(lattice.shape), 0.25) + 0.02
+    width = weight * (min(0.006 * max(lattice.shape), 0.25) + 0.02)
     return (
         f'<path fill="none" stroke="{colour}" stroke-width="{width:.2f}" stroke-linecap="round" d="{path}"/>'
     )

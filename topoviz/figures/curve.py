@@ -43,10 +43,10 @@ def dataload_curve(history: History, taken: float | None = None) -> Figure:
         words = "stop" if stopped.phase == "final" else "knee so far"
         point = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "showlegend": False, "name": words}
         traces.append(point | {"marker": {"color": WARNING, "size": 10}, "cliponaxis": False})
-        shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=1))
+        shapes.append(_rule(WARNING, yref="paper", x0=x, x1=x, y0=0, y1=0.92))
         place = {"x": math.log10(x) if ranges else x, "y": y, "yanchor": "bottom", "yshift": 5}
         place["xanchor"] = "left" if history.monitoring_runs else "right"
-        notes.append(_note(f"{words} at {round(x, 1 if x >= 1 else 2):g}", WARNING, **place))
+        notes.append(_note(f"{words} at {round(x, 1):g}", WARNING, **place))
     if taken is not None:
         shapes.append(_rule(INK, yref="paper", x0=taken, x1=taken, y0=0, y1=0.55))
         at = math.log10(taken) if ranges else taken

@@ -65,7 +65,9 @@ class Discs:
             "weight": 700,
         }
         numbers = [str(group + 1) for group in groups]
-        return marks_at(at, mode="markers+text", name=name, text=numbers, textfont=font, marker=marker)
+        return marks_at(
+            at, mode="markers+text", name=name, text=numbers, textfont=font, marker=marker, showlegend=False
+        )
 
 
 def spread(points: np.ndarray, radii: np.ndarray, size: tuple[float, float]) -> np.ndarray:

@@ -9,10 +9,11 @@ import numpy as np
 from topoviz._util.wording import count, quoted
 from topoviz.analysis import Analysis
 from topoviz.figures import glyphs
-from topoviz.figures.cells import cells
+from topoviz.figures.cells import cells, cores
 from topoviz.figures.figure import Figure, Trace, marks_at, text
 from topoviz.figures.groups_outline import border_line
 from topoviz.figures.palette import INK, MUTED, PAPER, group_colour, translucent
+from topoviz.figures.views import territories
 
 CONTENTS = {"names": "Names", "bars": "Bars", "stars": "Stars", "pies": "Pies"}
 NARROWEST_CELL = 44  # pixels in which a short id can be read
@@ -55,8 +56,16 @@ def large_map(analysis: Analysis, content: str, width: int, tallest_glyphs: int 
         _tip(analysis, group, rows[:named], load)
         for group, rows, load in zip(groups.neuron_labels, by_neuron, loads, strict=True)
     ]
+    # Names carry their own dots.
+    strays = [] if content == "names" else territories(analysis).strays()
+    mixed = f'<g opacity=".4">{cores(lattice, strays)}</g>' if strays else ""
     drawn = cells(
-        lattice, tints, tips, alive=analysis.map.alive_, marks=[border_line(analysis, INK, 2), *marks]
+        lattice,
+        tints,
+        tips,
+        alive=analysis.map.alive_,
+        marks=[border_line(analysis, INK, 2), *marks],
+        drawing=mixed,
     )
     layout, below = drawn["layout"], 4 if content == "names" else _key_height(marks, width)
     if content == "names":

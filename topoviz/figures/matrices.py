@@ -37,7 +37,7 @@ def density(
     uphill: np.ndarray | None = None,
     discs: Discs | None = None,
 ) -> Figure:
-    """DENS: darker is denser. Given the climbs, white lines follow the valleys that part them."""
+    """DENS: darker is denser. Given the climbs, lines follow the valleys that part them."""
     shares, ranked = density_shares(log_density, alive)
     hills = None if uphill is None else np.where(True if alive is None else alive, summits(uphill), -1)
     return heatmap(
@@ -50,7 +50,9 @@ def density(
         tips=[f"Log density {number(value)}" for value in log_density],
         alive=alive,
         marks=discs_on(lattice, discs) if discs else (),
-        drawing="" if hills is None else borders(lattice, hills, "#ffffff"),
+        drawing=""
+        if hills is None
+        else borders(lattice, hills, "#ffffff", 1.5) + borders(lattice, hills, INK, 0.6),
     )
 
 

@@ -24,17 +24,17 @@ def curve(analysis: Analysis) -> Figure:
     return dataload_curve(fitted.history_, fitted.schedule_.position(fitted.plan_.points, fitted.stop_frame_))
 
 
-def _discs(analysis: Analysis) -> Discs:
+def discs(analysis: Analysis) -> Discs:
     groups = analysis.groups
     no_hill = ~np.isin(groups.markers, analysis.finder.peaks_) & groups.are_found
     return Discs(groups.markers, groups.tentative, no_hill, groups.are_found)
 
 
-def _territories(analysis: Analysis) -> matrices.Territories:
+def territories(analysis: Analysis) -> matrices.Territories:
     rows, shape = analysis.rows, (analysis.lattice.size, len(analysis.groups))
     counts = np.bincount(np.ravel_multi_index((rows.neuron, rows.group), shape), minlength=math.prod(shape))
     labels, names = analysis.groups.neuron_labels, analysis.group_names
-    return matrices.Territories(labels, counts.reshape(shape), names, _discs(analysis))
+    return matrices.Territories(labels, counts.reshape(shape), names, discs(analysis))
 
 
 def density(analysis: Analysis, grey: bool = False) -> Figure:
@@ -46,17 +46,17 @@ def density(analysis: Analysis, grey: bool = False) -> Figure:
         grey=grey,
         alive=analysis.map.alive_,
         uphill=found.uphill_,
-        discs=_discs(analysis) if analysis.groups.are_found else None,
+        discs=discs(analysis) if analysis.groups.are_found else None,
     )
 
 
 def group_map(analysis: Analysis) -> Figure:
-    return matrices.group_map(analysis.lattice, _territories(analysis), analysis.map.alive_)
+    return matrices.group_map(analysis.lattice, territories(analysis), analysis.map.alive_)
 
 
 def climbing(analysis: Analysis) -> Figure:
     found, alive = analysis.finder, analysis.map.alive_
-    return matrices.climbing(analysis.lattice, found.uphill_, found.peaks_, _territories(analysis), alive)
+    return matrices.climbing(analysis.lattice, found.uphill_, found.peaks_, territories(analysis), alive)
 
 
 def dataloads(analysis: Analysis) -> Figure:
@@ -65,7 +65,7 @@ def dataloads(analysis: Analysis) -> Figure:
 
 def sammon_net(analysis: Analysis) -> Figure:
     labels, alive = analysis.groups.neuron_labels, analysis.map.alive_
-    return net.sammon_net(analysis.lattice, analysis.sammon, labels, alive=alive, discs=_discs(analysis))
+    return net.sammon_net(analysis.lattice, analysis.sammon, labels, alive=alive, discs=discs(analysis))
 
 
 def marked_rows(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
@@ -96,7 +96,7 @@ class DataSpace:
             mixture=analysis.finder.mixture_,
             through=slab,
             alive=analysis.map.alive_,
-            discs=_discs(analysis),
+            discs=discs(analysis),
         )
         if slab:
             words = f"Isolines: a {'thick ' * bool(slab.thickness)}slice through neuron {through}"

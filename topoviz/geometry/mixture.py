@@ -10,17 +10,15 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from topoviz._compute.distances import map_blocks, nearest, nearest_rows, squared_distances
+from topoviz._compute.distances import map_blocks, nearest_rows, squared_distances
 from topoviz._compute.sampling import sample_rows
 from topoviz._compute.space import Space
 
 MIXTURE_ROWS = 20_000  # enough to settle the radii
 RHO = 1.0  # how many kernels cover a row, on average
 _FEWEST_COVERED = 5  # the distance to fewer rows than this is mostly noise
-_OUTLYING = 2  # times the 95th percentile of the rows' distances to their winners
 _LIKELIHOOD_CELLS = 400_000
 _LOG_2PI = math.log(2 * math.pi)
 
@@ -35,30 +33,10 @@ def neighbour_radii(rows: np.ndarray, weights: np.ndarray, rho: float = RHO) -> 
     return np.sqrt(nearest_rows(rows, weights, rows_covered(len(rows), len(weights), rho))[1][:, 0])
 
 
-def pooled_radii(
-    rows: np.ndarray, weights: np.ndarray, alive: np.ndarray, smooth: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
-    """Each neuron's RMS distance to the rows, weighted by how near on the lattice their winners lie.
-
-    `smooth` is a `Lattice.smoother`. A gap counts as its winner's value.
-    """
-    winners = nearest(rows, weights, alive)[0]
-    residuals = np.nan_to_num(rows - weights[winners], copy=False)
-    squared = np.einsum("nd,nd->n", residuals, residuals, dtype=np.float64)
-    # One outlier would otherwise widen every kernel around its winner.
-    capped = np.minimum(squared, _OUTLYING**2 * np.quantile(squared, 0.95))
-    shrinking = np.sqrt(capped / squared.clip(1e-300)).astype(np.float32)
-    by_winner = csr_array((shrinking, (winners, np.arange(len(rows)))), (len(weights), len(rows)))
-    # |x - w|^2 = |x|^2 - 2 x.w + |w|^2, so only each neuron's count, sum and sum of squares are needed.
-    loads, offsets = np.bincount(winners, minlength=len(weights)), by_winner @ residuals
-    weights = weights.astype(np.float64)
-    lengths = np.einsum("id,id->i", weights, weights)
-    squares = np.bincount(winners, capped, len(weights)) + 2 * np.einsum("id,id->i", offsets, weights)
-    counts, squares = smooth(np.column_stack([loads, squares + loads * lengths])).T
-    products = np.einsum("id,id->i", smooth(offsets + loads[:, None] * weights), weights)
-    reached = counts > 1e-200
-    radii = np.sqrt(((squares - 2 * products) / counts.clip(1e-200) + lengths).clip(0))
-    return np.where(reached, radii, radii[reached].max())
+def _present_shares(rows: np.ndarray) -> np.ndarray | None:
+    """(rows, 1): the share of its values that each row has; None if no row has a gap."""
+    gaps = np.isnan(rows)
+    return 1 - gaps.mean(axis=1, dtype=np.float32, keepdims=True).clip(max=1 - 1e-6) if gaps.any() else None
 
 
 def log_sum_exp(terms: np.ndarray) -> np.ndarray:
@@ -106,11 +84,12 @@ class KernelMixture:
         closest = (squared / self.sds**2).min(axis=1)
         # One outlier would otherwise set the smoothing for all.
         usual = closest <= 100 * np.quantile(closest, 0.95)
-        rows, squared = rows[usual], squared[usual]
+        present, squared = _present_shares(rows), squared[usual]
+        present = None if present is None else present[usual]
 
         def cost(log_smoothing: float) -> float:
             trial = replace(self, sds=self.sds * math.exp(log_smoothing))
-            return -float(log_sum_exp(trial._log_terms(rows, squared.copy())).mean())
+            return -float(log_sum_exp(trial._log_terms(squared.copy(), present)).mean())
 
         # At the optimum rho_s^2 d is a weighted mean of (distance / radius)^2, so no less than the least.
         lowest = 0.5 * math.log(max(closest[usual].mean() / width, 1e-6))
@@ -151,18 +130,18 @@ class KernelMixture:
         rows = self.space.encode(X)
 
         def work(span: slice, squared: np.ndarray) -> np.ndarray:
-            return of_block(rows[span], self._log_terms(rows[span], squared))
+            return of_block(rows[span], self._log_terms(squared, _present_shares(rows[span])))
 
         return np.concatenate(map_blocks(work, rows, self.weights, self.alive))
 
-    def _log_terms(self, rows: np.ndarray, squared: np.ndarray) -> np.ndarray:
+    def _log_terms(self, squared: np.ndarray, present: np.ndarray | None) -> np.ndarray:
         """Turn squared distances, in place, into each kernel's log density less its constant."""
         with np.errstate(over="ignore"):
             squared *= (-0.5 / self.sds**2).astype(np.float32)
         np.maximum(squared, -1e36, out=squared)
-        squared -= (rows.shape[1] * np.log(self.sds)).astype(np.float32)
-        if (gaps := np.isnan(rows)).any():
-            squared *= 1 - gaps.mean(axis=1, dtype=np.float32, keepdims=True).clip(max=1 - 1e-6)
+        squared -= (self.weights.shape[1] * np.log(self.sds)).astype(np.float32)
+        if present is not None:
+            squared *= present
         return squared
 
     def slab(self, axes: np.ndarray, point: np.ndarray, least_kernels: float = 0, blur: float = 0) -> Slab:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -18,12 +18,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.outliers import clip_outliers
-from topoviz._compute.sampling import order_by_value, sample_by_value
+from topoviz._compute.parallel import single_threaded_blas
+from topoviz._compute.sampling import order_by_value, sample_by_value, sample_rows
 from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
 from topoviz.errors import InputError
 from topoviz.geometry.lattice import Lattice, suggest_shape
-from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii, pooled_radii
+from topoviz.geometry.mixture import MIXTURE_ROWS, KernelMixture, neighbour_radii
+from topoviz.geometry.pooling import CellSums
 from topoviz.maps.registry import registered_method
 from topoviz.training import rules, udl
 from topoviz.training.history import History
@@ -34,12 +36,12 @@ from topoviz.training.trainer import Observer, Trainer
 STOPS = ("udl", "full", *rules.RULES)
 KERNELS = ("variable", "fixed")
 MAX_EPOCHS = 100_000
-# Pooled kernels reach this many times the map's range. Less leaves false peaks; more loses small hills.
-_POOLING = 1.5
+_POOLED_ROWS = 200  # enough for the smoothing of radii that are smooth already
 _RANGELESS = 0.06  # of the longer side: the range of a Kohonen map about as stiff as the latent-space ones
 
-# (the window's frame numbers, a function from some of them to their maps) -> (the frame to stop at, why)
-StopChoice = Callable[[range, Callable[[Container[int]], Iterator["TopographicMap"]]], tuple[int, str]]
+# Given the window's frame numbers, and a function from some of them to their maps, it returns the frame
+# to stop at, the reach of its `pooled_mixtures` (0 for none) and why.
+StopChoice = Callable[[range, Callable[[Container[int]], Iterator["TopographicMap"]]], tuple[int, float, str]]
 
 
 # The dataclass writes the constructor, so a method only declares its own parameters.
@@ -62,8 +64,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     _settling = 0  # further epochs at the knee's range
     _treat_outliers = staticmethod(clip_outliers)
     _linear = False  # see `Trainer.linear`
-    # Past the knee, a neuron's few nearest rows would give it a noisy radius, and so false peaks.
-    _pooled = False  # whether the run stopped there, so that all its frames take pooled radii
+    _pooling = 0.0  # see `History.pooling`
 
     @abstractmethod
     def _schedule(self, lattice: Lattice) -> Schedule:
@@ -90,9 +91,9 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.seed_ = int(check_random_state(self.random_state).randint(2**31))
         self._sorts_rows = True  # only a map saved in format version 1 was trained in the order given
         trainer = self._trainer(X, order, observer)
-        self.plan_, self._pooled = self._plan(trainer), False
+        self.plan_, self._pooling = self._plan(trainer), 0.0
         frame = self._final_run(trainer, choose)
-        trainer.history.runs[-1].stop, trainer.history.waited = self.plan_.stop, self._pooled
+        trainer.history.runs[-1].stop, trainer.history.pooling = self.plan_.stop, self._pooling
         if trainer.final is not trainer.problem:
             frame = Frame.of(trainer.widened(frame.state), trainer.problem)
         self._set_state(frame.state)
@@ -123,11 +124,11 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         def offer(wanted: Container[int]) -> Iterator[Self]:
             for number, frame in frames:
                 if number in wanted:
-                    offered[number], self._pooled = frame, number > plan.stop
+                    offered[number] = frame
                     yield self._snapshot(trainer, number, frame)
 
-        chosen, why = choose(plan.window, offer)
-        self.plan_, self._pooled = plan.within_window(chosen, trainer.schedule, why), chosen > plan.stop
+        chosen, self._pooling, why = choose(plan.window, offer)
+        self.plan_ = plan.within_window(chosen, trainer.schedule, why)
         return offered[chosen]
 
     def _check_settings(self) -> None:
@@ -238,15 +239,23 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def encoded_mixture(self, rows: np.ndarray, kernel: str) -> KernelMixture:
         """`mixture`, given a sample of the rows in the working space."""
+        weights, alive = self.state_.weights, self.alive_
+        if kernel == "variable" and self._pooling:
+            return next(self.pooled_mixtures(rows, nearest(rows, weights, alive)[0], [self._pooling]))
         # The paper's fixed radius, 0.1, is only a unit: the likelihood sets the common factor.
-        if kernel == "fixed":
-            radii = np.ones(self.lattice_.size)
-        elif not self._pooled:
-            radii = self._radii(rows)
-        else:
-            smooth = self.lattice_.smoother(_POOLING * self._range())
-            radii = pooled_radii(rows, self.state_.weights, self.alive_, smooth)
-        return KernelMixture.most_likely(self.space_, self.state_.weights, radii, self.alive_, rows)
+        radii = self._radii(rows) if kernel == "variable" else np.ones(self.lattice_.size)
+        return KernelMixture.most_likely(self.space_, weights, radii, alive, rows)
+
+    def pooled_mixtures(
+        self, rows: np.ndarray, winners: np.ndarray, reaches: Iterable[float]
+    ) -> Iterator[KernelMixture]:
+        """Densities whose radii are pooled over each of `reaches` times the map's range."""
+        weights, few = self.state_.weights, sample_rows(rows, _POOLED_ROWS)
+        sums = CellSums.of(rows, weights, winners)
+        for reach in reaches:
+            with single_threaded_blas():
+                radii = sums.radii(self.lattice_.smoother(reach * self._range()))
+            yield KernelMixture.most_likely(self.space_, weights, radii, self.alive_, few)
 
     def _range(self) -> float:
         """How far along the lattice this frame's weights are averaged."""
@@ -299,7 +308,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self._sorts_rows = bool(arrays["sorts_rows"])
         self.plan_ = Plan(np.array(arrays["frame_progress"]), int(arrays["stop_frame"]), reason)
         self.history_, self.training_notes_ = history, notes
-        self._pooled = history.waited
+        self._pooling = history.pooling
         return self
 
     def __sklearn_tags__(self) -> Any:

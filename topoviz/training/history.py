@@ -26,7 +26,8 @@ class History:
     runs: list[Run] = field(default_factory=list)
     # From UDL's knee to where the curve goes flat: two ranges, or epochs from 1 if the method has no range.
     window: list[float] | None = None
-    waited: bool = False  # whether the final run was stopped later in the window, for the groups' sake
+    # If a stop was chosen with pooled kernels: over how many times its range each frame pools their radii.
+    pooling: float = 0.0
 
     @property
     def monitoring_runs(self) -> list[Run]:

@@ -23,7 +23,7 @@ _CAPTIONS = {  # title, term and hint
         "dataload SD",
         "The lower, the more even the neurons' loads.",
     ),
-    "dens-matrix": ("Density", "DENS", "White lines part the hills."),
+    "dens-matrix": ("Density", "DENS", "Lines part the hills."),
     "hc-matrix": ("Peaks and modes", "HC", "Thin lines climb to the peaks."),
     "dl-matrix": ("Rows per neuron", "DL", "Outlined cells win no rows."),
     "sammon-net": ("The net, flattened", "Sammon", "Folds mean a badly ordered map."),
