@@ -61,9 +61,9 @@ def test_the_window_runs_from_the_knee_to_where_the_curve_is_flat():
     ("sd", "words"),
     [
         ([30, 5, 5, 5], "levelled off"),
-        ([10, 10, 9.8, 9.8], "no clear fall"),
-        ([5, 10, 12, 14], "no clear fall"),
-        ([2, 12, 9, 9], "no clear fall"),  # comes down from a bump, but never to where it began
+        ([10, 10, 9.8, 9.8], "no more even"),
+        ([5, 10, 12, 14], "no more even"),
+        ([10, 13, 9.5, 9.5], "no more even"),  # only comes down from a bump
         ([30, 10, 10, 25], "less even again"),
     ],
 )
@@ -73,7 +73,7 @@ def test_the_reason_of_a_map_without_a_range_is_true_of_its_curve(sd, words):
 
     plan = udl.monitor(train, Schedule(50, unfolding=0.2))
     assert words in plan.reason
-    assert bool(plan.window) == (words != "no clear fall")
+    assert bool(plan.window) == (words != "no more even")
 
 
 def test_the_reference_is_the_sd_of_equally_likely_counts():

@@ -99,9 +99,9 @@ def _levelled_off(run: Run, points: np.ndarray, schedule: Schedule, share: float
         for made in (share, FLAT)
     )
     run.stop, stopped = knee, f"Stopped at {schedule.place(points, knee)}"
-    # The way down from a bump is no fall if the curve began lower still.
-    if fall <= _CLEAR_FALL * dataload_sd[top] or fall < np.ptp(dataload_sd[: bottom + 1]) / 2:
-        return Plan(points, knee, f"{stopped}, as the dataloads' SD showed no clear fall")
+    # Measured from the start, since the way down from a bump evens nothing out.
+    if dataload_sd[bottom] >= (1 - _CLEAR_FALL) * dataload_sd[0]:
+        return Plan(points, knee, f"{stopped}, with the dataloads little or no more even than at the start")
     rises = dataload_sd[knee:].max() - dataload_sd[knee] > fall / 3
     why = "before the dataloads grew less even again" if rises else "as the dataloads levelled off"
     return Plan(points, knee, f"{stopped}, {why}", range(knee, flat + 1))
