@@ -1,41 +1,69 @@
-// Streams a chosen or dropped file to the server. Dash's own upload would hold it all in memory, twice.
+// Streams chosen or dropped files to the server. Dash's own upload would hold them in memory, twice.
 (() => {
-  const chooser = Object.assign(document.createElement("input"), { type: "file", id: "file-chooser", hidden: true });
+  const chooser = Object.assign(document.createElement("input"), { type: "file", id: "file-chooser", multiple: true, hidden: true });
   const requests = new Map(); // store id -> the upload under way
   let choosingFor = null;
 
-  const zoneAt = (element) => element.closest?.(".drop-zone") ?? document.querySelector(".drop-zone.whole-page");
+  // While the Apply dialog is open, whatever is dropped is meant for it.
+  function zoneAt(element, files = []) {
+    const dialog = document.querySelector("#apply-dialog:not([hidden])");
+    const store = files[0]?.name.endsWith(".topoviz") ? "apply-model" : "apply-rows";
+    const fallback = dialog?.querySelector(`.drop-zone[value='${store}']`) ?? document.querySelector(".drop-zone.whole-page");
+    return element.closest?.(".drop-zone") ?? fallback;
+  }
 
-  async function send(file, zone) {
-    if (!file || !zone) return;
+  function post(request, url, body, type, name, onProgress) {
+    return new Promise((resolve) => {
+      request.open("POST", url);
+      request.setRequestHeader("Content-Type", type);
+      request.responseType = "json";
+      request.upload.onprogress = (event) => onProgress?.(event.loaded);
+      request.onload = () => resolve(request.response ?? { error: `The server refused ${name} (HTTP ${request.status}).` });
+      request.onerror = request.onabort = () => resolve(broken(name));
+      request.send(body);
+    });
+  }
+
+  const broken = (name) => ({ error: `The upload of ${name} broke off. Try again.` });
+
+  async function send(files, zone) {
+    if (!files.length || !zone) return;
     const store = zone.value;
     const tell = (data) => dash_clientside.set_props(store, { data });
     const progress = (props) => dash_clientside.set_props(`${store}-progress`, props);
-    const finish = (answer) => {
-      progress({ hidden: true });
-      tell(answer);
-    };
     requests.get(store)?.abort();
     const request = new XMLHttpRequest();
     requests.set(store, request);
+    const replaced = () => requests.get(store) !== request;
+    const finish = (answer) => {
+      if (replaced()) return;
+      progress({ hidden: true });
+      tell(answer);
+    };
 
     const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
-    if (!file.size) return finish({ error: `${file.name} is empty.` });
-    const broken = { error: `The upload of ${file.name} broke off. Try again.` };
+    const empty = files.find((file) => !file.size);
+    if (empty) return finish({ error: `${empty.name} is empty.` });
+    const name = files.length > 1 ? `${files.length} files` : files[0].name;
+    const size = files.reduce((sum, file) => sum + file.size, 0);
     progress({ hidden: false, value: "0" });
-    tell({ sending: file.name });
+    tell({ sending: name });
     // A browser hears no refusal until it has sent the whole file, so ask first.
-    const room = await fetch(`${prefix}upload?size=${file.size}`).then((answer) => answer.json()).catch(() => broken);
-    if (requests.get(store) !== request) return;
-    if (room.error) return finish(room);
+    const room = await fetch(`${prefix}upload?size=${size}`).then((answer) => answer.json()).catch(() => broken(name));
+    if (room.error || replaced()) return finish(room);
 
-    request.open("POST", `${prefix}upload?name=${encodeURIComponent(file.name)}`);
-    request.setRequestHeader("Content-Type", "application/octet-stream");
-    request.responseType = "json";
-    request.upload.onprogress = (event) => progress({ value: String(event.loaded / file.size) });
-    request.onload = () => finish(request.response ?? { error: `The server refused ${file.name} (HTTP ${request.status}).` });
-    request.onerror = () => finish(broken);
-    request.send(file);
+    const purpose = zone.matches(".for-apply") ? "&apply" : "";
+    const answers = [];
+    let sent = 0;
+    for (const file of files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))) {
+      const url = `${prefix}upload?name=${encodeURIComponent(file.name)}${purpose}`;
+      const onProgress = (loaded) => progress({ value: String((sent + loaded) / size) });
+      const answer = await post(request, url, file, "application/octet-stream", file.name, onProgress);
+      if (answer.error || replaced() || files.length === 1) return finish(answer);
+      answers.push(answer.id);
+      sent += file.size;
+    }
+    finish(await post(request, `${prefix}upload/join`, JSON.stringify(answers), "application/json", name));
   }
 
   function highlight(zone) {
@@ -44,7 +72,7 @@
 
   document.body.append(chooser);
   chooser.addEventListener("change", () => {
-    send(chooser.files[0], choosingFor ?? zoneAt(document.body));
+    send([...chooser.files], choosingFor ?? zoneAt(document.body));
     choosingFor = null;
     chooser.value = ""; // so that the same file can be chosen again
   });
@@ -64,7 +92,8 @@
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
     highlight(null);
-    if (!event.target.closest?.("#data-dialog")) send(event.dataTransfer.files[0], zoneAt(event.target));
+    const files = [...event.dataTransfer.files];
+    if (!event.target.closest?.("#data-dialog")) send(files, zoneAt(event.target, files));
   });
   document.addEventListener("keydown", (event) => {
     const listOpen = document.querySelector(".dash-dropdown-content");

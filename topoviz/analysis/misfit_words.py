@@ -13,7 +13,7 @@ from topoviz.tables import Preparation
 def misfit_columns(table: pd.DataFrame, model: Model, rows: Placements, chosen: np.ndarray) -> list[str]:
     """For the `chosen` of the placed rows, such as "mass = 9100 (expected 4200)"; empty for one that fits."""
     preparation, misfits = model.preparation, np.flatnonzero(~rows.fits)
-    told = np.flatnonzero(~rows.fits[chosen])
+    table, told = preparation.matched(table), np.flatnonzero(~rows.fits[chosen])
     places = misfits.searchsorted(chosen[told])
     features, expected = rows.blamed[places], rows.expected[places]
     clauses, owners = np.full(features.shape, "", object), np.array(preparation.owners)
@@ -61,9 +61,13 @@ def _spelled(preparation: Preparation, feature: int, expected: np.ndarray) -> li
         return [answers[at] for at in np.abs(values[:, None] - places).argmin(axis=1)]
     if name in preparation.shares:
         return [f"{share:.1%} of the row" for share in values]
-    spread = np.ptp(preparation.feature_to_units(feature, np.median(expected) + np.array([-0.5, 0.5])))
-    digits = Digits(float(spread) if spread > 0 else np.inf, marks_thousands=False)
-    return [digits(value) for value in values.tolist()]
+    return list(map(feature_digits(preparation, feature, float(np.median(expected))), values.tolist()))
+
+
+def feature_digits(preparation: Preparation, feature: int, near: float) -> Digits:
+    """How to spell a feature's values in the user's units. `near` is a value in the matrix's."""
+    spread = np.ptp(preparation.feature_to_units(feature, near + np.array([-0.5, 0.5])))
+    return Digits(float(spread) if spread > 0 else np.inf, marks_thousands=False)
 
 
 def _cell(value: object) -> str:

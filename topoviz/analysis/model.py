@@ -17,6 +17,7 @@ import pandas as pd
 from topoviz._util.wording import numbered_group
 from topoviz.analysis.archive import reading_archive, write_archive, write_blocks
 from topoviz.analysis.model_format import SavedFields, pack, unpack
+from topoviz.analysis.shifts import Moments, unit_notices
 from topoviz.analysis.shown_groups import Kind, Noun, ShownGroups
 from topoviz.errors import InputError
 from topoviz.misfits.blame import Blame
@@ -98,6 +99,24 @@ class Model(SavedFields):
         values = self.preparation.to_units(self.finder.map_.weights_)
         return pd.DataFrame(values, columns=self.preparation.features, copy=False)
 
+    @cached_property
+    def moments(self) -> Moments:
+        """Of the training rows."""
+        return Moments(*self.finder.column_moments())
+
+    @property
+    def training_sizes(self) -> np.ndarray:
+        """The training rows in each group."""
+        if self.steps:
+            return np.array(self.edited_sizes)
+        grouping = self.finder.grouping_
+        return np.bincount(grouping.leaf_groups(self.finder.n_groups_), grouping.leaf_rows).astype(int)
+
+    def counting(self, rows: Placements) -> Model:
+        """With the sizes that its edited groups have among the training `rows`."""
+        sizes = np.bincount(rows.group, minlength=len(self.edited_names)).tolist() if self.steps else []
+        return self if tuple(sizes) == self.edited_sizes else replace(self, edited_sizes=tuple(sizes))
+
     def checked(self, group: int) -> int:
         if not isinstance(group, Integral):
             raise InputError(f"Give a group by its position, counted from 0, not as {group!r}.")
@@ -130,11 +149,17 @@ class Model(SavedFields):
         return replace(self, settings=settings, steps=(step,), edited_names=tuple(names))
 
     def apply(self, table: pd.DataFrame) -> tuple[Placements, tuple[str, ...]]:
-        """Place new rows. Also returns notices of what had to be left out."""
-        prepared = self.preparation.transform(as_table(table))
+        """Place new rows. Also returns notices of what had to be left out, or seems to be in other units."""
+        prepared = self.prepare(as_table(table))
+        return self.place(prepared), prepared.notices
+
+    def prepare(self, table: pd.DataFrame) -> Prepared:
+        table = self.preparation.matched(table)
+        prepared = self.preparation.transform(table)
         if not prepared.kept.any():
             raise InputError("No row has a value in any column that the map was trained on.")
-        return self.place(prepared), prepared.notices
+        units = unit_notices(self.preparation, self.moments, table, prepared.matrix)
+        return replace(prepared, notices=(*units, *prepared.notices))
 
     def place(self, prepared: Prepared) -> Placements:
         matrix, fitted = prepared.matrix, self.finder.map_

@@ -85,6 +85,8 @@ class SavedFields:
     names: dict[int, str] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()  # what was made of the found groups: segments, and edits, in order
     edited_names: tuple[str, ...] = ()  # for each group after the last step; empty where it has none
+    edited_sizes: tuple[int, ...] = ()  # and its training rows
+    file_layout: dict[str, Any] = field(default_factory=dict)  # the training file's, to try if guesses fail
 
 
 @dataclass
@@ -97,6 +99,8 @@ class Manifest:
     stop_reason: str
     training_notes: tuple[str, ...]
     edited_names: tuple[str, ...]
+    edited_sizes: tuple[pydantic.NonNegativeInt, ...]
+    file_layout: dict[str, Any]
 
 
 _MANIFEST = pydantic.TypeAdapter(Manifest)
@@ -111,6 +115,8 @@ def pack(model: SavedFields) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "names": model.names,
         "steps": steps,
         "edited_names": model.edited_names,
+        "edited_sizes": model.edited_sizes,
+        "file_layout": model.file_layout,
         "history": fitted.history_.to_dict(),
         "stop_reason": fitted.plan_.reason,
         "training_notes": fitted.training_notes_,
@@ -132,7 +138,7 @@ def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[
     settings, preparation = manifest.settings, Preparation.from_json(manifest.preparation)
     if settings.method is None:
         raise ValueError("it names no method")
-    ReadOptions(**manifest.read_options)
+    ReadOptions(**manifest.file_layout | manifest.read_options)
     _check(arrays, len(preparation.features))
     fitted = settings.build_map().restore(
         under("map", arrays), manifest.history, manifest.stop_reason, manifest.training_notes
@@ -141,10 +147,20 @@ def unpack(stored: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[
     finder = settings.build_finder().restore(fitted, under("groups", arrays))
     steps, edited_names = unpack_steps(stored["steps"], arrays, "steps"), manifest.edited_names
     check_steps(steps, fitted, finder.n_groups_)
-    if len(edited_names) != (steps[-1].n_groups if steps else 0):
+    if {len(edited_names), len(manifest.edited_sizes)} != {steps[-1].n_groups if steps else 0}:
         raise ValueError("its names don't fit its edits")
     return vars(
-        SavedFields(settings, preparation, finder, manifest.read_options, manifest.names, steps, edited_names)
+        SavedFields(
+            settings,
+            preparation,
+            finder,
+            manifest.read_options,
+            manifest.names,
+            steps,
+            edited_names,
+            manifest.edited_sizes,
+            manifest.file_layout,
+        )
     )
 
 
@@ -159,6 +175,8 @@ def _from_version_1(stored: Mapping[str, Any]) -> dict[str, Any]:
         "stop_reason": reason,
         "steps": [],
         "edited_names": [],
+        "edited_sizes": [],
+        "file_layout": {},
         "training_notes": [f"{note}." for note in notes],
     }
 

@@ -1,5 +1,6 @@
 """From a table to its analysis."""
 
+import codecs
 import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -17,12 +18,15 @@ from topoviz.analysis.result import Analysis
 from topoviz.analysis.settings import Settings, Source
 from topoviz.errors import InputError
 from topoviz.tables import Preparation, Reading, as_table, read_file
+from topoviz.tables.dates import times_of
 from topoviz.tables.notes import gathered
+from topoviz.tables.reading.reader import Paths
+from topoviz.tables.reading.several import title_of
 from topoviz.training.trainer import Observer
 
 
 def analyse(
-    table: pd.DataFrame | Reading | str | PathLike[str],
+    table: pd.DataFrame | Reading | Paths,
     settings: Settings | None = None,
     observer: Observer | None = None,
     source: Source | None = None,
@@ -33,9 +37,9 @@ def analyse(
 
     Parameters
     ----------
-    table : DataFrame, path or Reading
+    table : DataFrame, path, list of paths or Reading
         A file, or its `Reading` from `read_file`, brings its notices along, and lets exports spell each
-        cell as the file did.
+        cell as the file did. Several files with the same columns are one table, with a `file` column.
     settings : Settings, default=None
         The method, the lattice, the stop, the seed and the columns' roles. None takes every default.
     observer : callable, default=None
@@ -45,7 +49,7 @@ def analyse(
     on_prepared : callable, default=None
         Called with the `Preparation` and the matrix, before training.
     **options
-        What `topoviz fit` has as options, such as `segments=5`, `label="plan"`, `ignore=["id"]` or
+        What `topoviz fit` has as options, such as `segments=5`, `label="plan"`, `time="date"` or
         `sheet="2024"`, and any field of `Settings` or `Choices`. They are laid over `settings`.
 
     Returns
@@ -69,15 +73,17 @@ def analyse(
     ['Segment 1', 'Segment 2', 'Segment 3']
     """
     keywords, index = Keywords(options, settings or Settings()), None
-    if isinstance(table, str | PathLike):
-        path = Path(table)
-        table, source = read_file(path, **keywords.reading), source or Source(path.name)
+    if paths := _paths(table):
+        table = read_file(paths, **keywords.reading)
+        source = source or Source(title_of(table.files or [paths[0].name]))
     elif keywords.reading:
         raise InputError(f"{', '.join(keywords.reading)}: only a path is read with such options.")
     source = source or Source()
     if isinstance(table, Reading):
         sheet = table.options.sheet if len(table.sheets) > 1 else None
         source = replace(source, options=asdict(table.options), sheet=sheet)
+        if table.files:
+            source = replace(source, files=table.files, file_column=table.table.columns[0])
         table, written, notices = table.table, table.written, table.notices
     else:
         frame = pd.DataFrame(table)
@@ -88,7 +94,10 @@ def analyse(
     if on_prepared:
         on_prepared(preparation, prepared.matrix)
     finder = settings.build_finder().fit(
-        prepared.matrix, observer=observer, bounds=preparation.feature_bounds()
+        prepared.matrix,
+        observer=observer,
+        bounds=preparation.feature_bounds(),
+        times=_clock(table, preparation, prepared.kept),
     )
     if settings.frame is not None:
         taken = next(finder.map_.timeline(prepared.matrix, {settings.frame}), None)
@@ -96,15 +105,41 @@ def analyse(
             raise InputError(f"This run's timeline ends before frame {settings.frame}.")
         finder = finder.on_map(taken, prepared.matrix)
     notices = gathered(notices, preparation.notices, prepared.notices)
-    model = Model(settings, preparation, finder, _lasting(source.options, preparation))
+    model = Model(settings, preparation, finder, _lasting(source, preparation), file_layout=_layout(source))
     analysis = Analysis.of(Data(table, written, prepared, source, notices, index), model)
     for group, name in enumerate(keywords.names):
         analysis = analysis.renamed(group, name)
     return analysis
 
 
-def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any]:
+def _paths(given: Any) -> list[Path]:
+    named = given if isinstance(given, list | tuple) else [given]
+    return list(map(Path, named)) if all(isinstance(one, str | PathLike) for one in named) else []
+
+
+def _clock(
+    table: pd.DataFrame, preparation: Preparation, kept: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray] | None:
+    """Gives the times of some rows of the matrix. Parsing them all could take longer than training."""
+    if (name := preparation.time) is None:
+        return None
+
+    def times(rows: np.ndarray) -> np.ndarray:
+        found = times_of(table[name], preparation.day_first, np.flatnonzero(kept)[rows])
+        assert found is not None
+        return found.values
+
+    return times
+
+
+def _layout(source: Source) -> dict[str, Any]:
+    given = {name: source.options.get(name) for name in ("delimiter", "skip_rows", "header_rows")}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _lasting(source: Source, preparation: Preparation) -> dict[str, Any]:
     """The read options that describe the data rather than the one file, and so hold for new rows."""
+    options = source.options
     kinds = {
         name: kind
         for name, kind in options.get("kinds", {}).items()
@@ -115,7 +150,9 @@ def _lasting(options: dict[str, Any], preparation: Preparation) -> dict[str, Any
         if options and any(re.search(r"\d", level) and re.search(r"[^-\d.]", level) for level in levels):
             kinds[name] = "text"
     lasting = {name: options.get(name) for name in ("missing", "transpose", "bounds", "keep_totals")}
-    lasting |= {"kinds": kinds, "usual_decimal": options.get("decimal")}
+    lasting |= {"kinds": kinds, "usual_decimal": options.get("decimal"), "usual_sheet": source.sheet}
+    if not codecs.lookup(options.get("encoding") or "utf-8").name.startswith("utf"):
+        lasting["usual_encoding"] = options["encoding"]
     lasting = {name: value for name, value in lasting.items() if value}
     if options.get("multipliers") is not None:  # an empty list rules them out
         lasting["multipliers"] = list(options["multipliers"])

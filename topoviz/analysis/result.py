@@ -16,7 +16,9 @@ from topoviz.analysis import browse, editing, made_groups
 from topoviz.analysis.archive import reading_archive, write_archive
 from topoviz.analysis.coded_splits import coded_split_questions
 from topoviz.analysis.contrast import Difference, contrast
+from topoviz.analysis.course import Course, order_matters
 from topoviz.analysis.data import Data
+from topoviz.analysis.departures import Departures, of_training_rows
 from topoviz.analysis.edits_format import Earlier, pack_history, unpack_history
 from topoviz.analysis.group_rules import Rule, rule_for
 from topoviz.analysis.grouped import GroupedRows
@@ -25,6 +27,7 @@ from topoviz.analysis.model import Model, Placements
 from topoviz.analysis.model_format import pack, prefixed, under, unpack
 from topoviz.analysis.profile import Profile
 from topoviz.analysis.row_results import with_results
+from topoviz.analysis.samples import Samples
 from topoviz.analysis.summaries import row_names, separation
 from topoviz.errors import InputError
 from topoviz.geometry.sammon import sammon
@@ -82,6 +85,24 @@ class Analysis(GroupedRows):
     def variance_explained(self) -> float:
         """The share of the prepared columns' variance that lies between the groups."""
         return editing.variance_explained(self)
+
+    @cached_property
+    def course(self) -> Course:
+        """The rows in the order of the time column, or else of the table."""
+        return Course.of(self, self.preparation.time)
+
+    @cached_property
+    def departures(self) -> Departures:
+        return of_training_rows(self, self.course)
+
+    @cached_property
+    def has_course(self) -> bool:
+        """Whether there is anything to see along the `course`."""
+        return self.preparation.time is not None or order_matters(self, self.course)
+
+    def samples(self, column: str) -> pd.DataFrame:
+        """For each level of a category and each group: its rows, as a share of the level and of the group."""
+        return Samples.of(self, column).to_frame(self.group_names)
 
     def segment_choices(self) -> dict[int, float]:
         """For 2 to 10 segments, the share of the variance that they would explain."""
@@ -177,7 +198,7 @@ class Analysis(GroupedRows):
         model = replace(self.model, settings=settings, finder=finder, names=was.names)
         model = replace(model, steps=was.steps, edited_names=was.edited_names)
         rows = self.rows if model.cut == self.model.cut else model.place(self.data.prepared)
-        return replace(self, model=model, rows=rows, history=self.history[:-1])
+        return replace(self, model=model.counting(rows), rows=rows, history=self.history[:-1])
 
     def _after(self, edit: str, step: Step) -> Analysis:
         return self._edited(edit, self.model.after(step), self.model.moved(self.rows, self.matrix, [step]))
@@ -192,13 +213,17 @@ class Analysis(GroupedRows):
             now.edited_names,
             now.steps,
         )
-        return replace(self, model=model, rows=rows, history=(*self.history, was)[-_MOST_UNDONE:])
+        return replace(
+            self, model=model.counting(rows), rows=rows, history=(*self.history, was)[-_MOST_UNDONE:]
+        )
 
     def with_map(self, fitted: TopographicMap) -> Analysis:
         """The result of taking another frame of this run's timeline. Of the edits, only segments are kept."""
         settings = replace(self.settings, frame=int(fitted.stop_frame_), n_groups=None)
         finder = self.finder.regroup(None).on_map(fitted, self.matrix)
-        model = Model(settings, self.preparation, finder, self.model.read_options)
+        model = Model(
+            settings, self.preparation, finder, self.model.read_options, file_layout=self.model.file_layout
+        )
         taken = Analysis.of(self.data, model, self.sammon)
         shared, model = contingency_matrix(self.rows.group, taken.rows.group), taken.model
         # A name follows its group if most of the rows stay together, and make up most of their new group.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any
 
@@ -95,6 +96,8 @@ class Source:
     dataset: str | None = None  # a key of `topoviz.datasets.DATASETS`
     options: dict[str, Any] = field(default_factory=dict)  # for `read_table`
     sheet: str | None = None  # of a workbook that has several
+    files: Sequence[str] = ()  # their names, if the table was read from several
+    file_column: str | None = None  # and the column that holds those
 
     @property
     def title(self) -> str:

@@ -14,7 +14,9 @@ from topoviz.tables.answers import parse_order
 def choices_from(args: Namespace, table: pd.DataFrame | None = None) -> Choices:
     """Without the table, all that can be checked before it is read."""
     given: dict[str, Any] = {
-        name: getattr(args, name) for name in ("label", "scaling", "log", "without") if name in args
+        name: getattr(args, name)
+        for name in ("label", "scaling", "log", "without", "time", "day_first")
+        if name in args
     }
     choices = Choices(weights=dict(getattr(args, "weight", [])), **given)
     for kind, *names in getattr(args, "transform", []):

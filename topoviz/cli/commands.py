@@ -8,32 +8,38 @@ from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 from tqdm import tqdm
 
-from topoviz._util.wording import listed
+from topoviz._util.wording import listed, quoted
 from topoviz.analysis import Analysis, Model, Settings, Source, analyse
+from topoviz.analysis.applied import Applied, read_for
 from topoviz.analysis.archive import write_blocks
+from topoviz.analysis.samples import Samples
 from topoviz.analysis.summaries import crosstab, is_category
 from topoviz.cli.column_options import choices_from
 from topoviz.cli.parser import METHOD_SETTINGS
 from topoviz.errors import InputError
-from topoviz.export import FILES, placed_rows, write_files
+from topoviz.export import FILES, write_files
+from topoviz.export.applied_report import applied_report
 from topoviz.export.handover import MODEL
 from topoviz.export.remedies import remedy
-from topoviz.figures import evidence_words, groups_words
+from topoviz.export.rows import analysed_rows, sample_table
+from topoviz.figures import applied_words, course_words, evidence_words, groups_words, sample_charts
 from topoviz.tables import Note, ReadOptions, read_file
 from topoviz.tables.notes import is_question
 from topoviz.tables.reading.options import KINDS
+from topoviz.tables.reading.several import title_of
 from topoviz.training.trainer import Progress
 
 _PHASES = {"ordering": "Ordering the map", "monitoring": "Looking for the stop", "final": "Training"}
+_SAMPLES = "samples.csv"
 _READ, _TRAINED = 10, 75  # where each stage ends on the bar
 
 
 def fit(args: Namespace) -> None:
-    _spare([args.file], [args.out / name for name in FILES])
-    if (present := [name for name in FILES if (args.out / name).exists()]) and MODEL not in present:
+    written = [*FILES, *[_SAMPLES] * (len(args.files) > 1 or "samples" in args)]
+    _spare(args.files, [args.out / name for name in written])
+    if (present := [name for name in written if (args.out / name).exists()]) and MODEL not in present:
         raise InputError(
             f"{args.out} has a {present[0]} that isn't from `topoviz fit`. Give --out another place."
         )
@@ -55,43 +61,63 @@ def fit(args: Namespace) -> None:
             show(_PHASES[progress.phase], _READ + (_TRAINED - _READ) * progress.fraction)
 
         show("Reading", 0)
-        reading = read_file(args.file, **_read_options(args, {}))
+        reading = read_file(args.files, **_read_options(args))
+        if (samples := getattr(args, "samples", reading.table.columns[0])) not in reading.table:
+            raise InputError(f"The table has no column {quoted(samples)}.")
+        source = Source(title_of(reading.files or [args.files[0].name]))
         settings = Settings(
             **_given(args, Settings), options=options, choices=choices_from(args, reading.table)
         )
         args.out.mkdir(parents=True, exist_ok=True)  # if it can't be made, say so before training
-        analysis = analyse(
-            reading, settings, observe, Source(args.file.name), names=getattr(args, "names", [])
-        )
+        analysis = analyse(reading, settings, observe, source, names=getattr(args, "names", []))
         share = (100 - _TRAINED) // len(FILES)
         write_files(
             analysis, args.out, lambda name: show(f"Writing {name}", max(bar.n + share, _TRAINED)), args.title
         )
+        if _SAMPLES in written:
+            write_blocks(args.out / _SAMPLES, sample_table(analysis, samples))
         show("Done", 100)
 
     _say(_noted(analysis.notices), sys.stderr)
     if not args.quiet:
-        _say([*_summary(analysis), "", f"Wrote {', '.join(FILES)} to {args.out}"], sys.stdout)
+        _say([*_summary(analysis), "", f"Wrote {', '.join(written)} to {args.out}"], sys.stdout)
 
 
 def apply(args: Namespace) -> None:
-    _spare([args.model, args.file], [args.out])
-    if args.out.is_dir():
-        raise InputError(f"{args.out} is a folder; --out needs the name of a CSV file.")
+    outputs = [args.out, *([args.report] if "report" in args else [])]
+    _spare([args.model, *args.files], outputs)
+    for path, option, kind in zip(outputs, ("--out", "--report"), ("a CSV", "an HTML"), strict=False):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; {option} needs the name of {kind} file.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--out and --report name the same file.")
     model = Model.open(args.model)
-    reading = read_file(args.file, **_read_options(args, model.read_options))
-    rows, notices = model.apply(reading.table)
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    write_blocks(args.out, placed_rows(reading, model, rows))
+    reading = read_for(model, args.files, **_read_options(args))
+    name = title_of(reading.files or [args.files[0].name])
+    applied = Applied.of(model, reading, name, getattr(args, "time", None), getattr(args, "day_first", None))
+    for path, blocks in zip(
+        outputs, (analysed_rows(applied), applied_report(applied, args.model.name)), strict=False
+    ):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_blocks(path, blocks)
 
-    _say(_noted((*reading.notices, *notices)), sys.stderr)
+    _say(_noted(applied.notices), sys.stderr)
     if not args.quiet:
-        sizes = np.bincount(rows.group, minlength=len(model.group_names))
-        groups = [
-            f"  {name}: {groups_words.size(n, len(rows))}"
-            for name, n in zip(model.group_names, sizes, strict=True)
-        ]
-        _say([groups_words.placed(rows), *groups, f"Wrote {args.out}"], sys.stdout)
+        _say([*_applied_summary(applied), f"Wrote {' and '.join(map(str, outputs))}"], sys.stdout)
+
+
+def _applied_summary(applied: Applied) -> Iterable[str]:
+    yield groups_words.placed(applied.rows)
+    for name, size, share in zip(
+        applied.group_names, applied.group_sizes, applied.training_shares, strict=True
+    ):
+        trained = groups_words.percent(share)
+        yield f"  {name}: {groups_words.size(size, len(applied.rows))} ({trained} in training)"
+    for words in (course_words.departure(applied, applied.departures), applied_words.blamed(applied)):
+        yield from textwrap.wrap(words, 100)
+    if shifted := applied_words.shifted(applied).rows:
+        yield "Shifted most:"
+        yield from (f"  {name}: {before} to {after} ({change})" for name, before, after, change in shifted)
 
 
 def _given(args: Namespace, dataclass: type) -> dict[str, Any]:
@@ -99,9 +125,9 @@ def _given(args: Namespace, dataclass: type) -> dict[str, Any]:
     return {field.name: getattr(args, field.name) for field in fields(dataclass) if field.name in args}
 
 
-def _read_options(args: Namespace, defaults: dict[str, Any]) -> dict[str, Any]:
+def _read_options(args: Namespace) -> dict[str, Any]:
     kinds = {name: kind for kind in KINDS for name in getattr(args, f"as_{kind}", [])}
-    return defaults | _given(args, ReadOptions) | {"kinds": defaults.get("kinds", {}) | kinds}
+    return _given(args, ReadOptions) | {"kinds": kinds}
 
 
 def _noted(notices: Iterable[str]) -> Iterable[str]:
@@ -135,6 +161,13 @@ def _summary(analysis: Analysis) -> Iterable[str]:
     ):
         yield f"  To cut them into parts all the same, add --segments K. Try {analysis.suggested_segments}."
         yield f"  Variance explained: {', '.join(f'{share:.0%} by {k}' for k, share in choices.items())}."
+    if analysis.preparation.time:
+        yield from (
+            "",
+            *textwrap.wrap(course_words.story(analysis, analysis.course, analysis.departures), 100),
+        )
+    if column := analysis.data.source.file_column:
+        yield from ("", *textwrap.wrap(sample_charts.summary(analysis, Samples.of(analysis, column)), 100))
     if (label := analysis.preparation.label) and is_category(analysis, label):
         yield from ("", groups_words.agreement(crosstab(analysis, label), label, analysis.groups.noun))
 

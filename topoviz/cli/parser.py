@@ -30,12 +30,21 @@ def build_parser() -> ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", default=False, help="don't open a browser")
 
     fit = command("fit", "find the groups in a file, and write its rows, a model and a report")
-    fit.usage = "%(prog)s FILE --out DIR [options]"
-    fit.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx, Parquet, SPSS, Stata, FCS and more")
+    fit.usage = "%(prog)s FILE [FILE ...] --out DIR [options]"
+    fit.add_argument(
+        "files",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="CSV, xlsx, Parquet, SPSS, Stata, FCS and more; several are one table with a `file` column",
+    )
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     fit.add_argument("--title", default="", help="the report's title (default: the file's name)")
     fit.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
     _columns(fit.add_argument_group("columns (roles are guessed unless given)"))
+    _time(fit.add_argument_group("time and samples")).add_argument(
+        "--samples", metavar="COLUMN", help="write samples.csv for this category (default: file)"
+    )
     _preparation(fit.add_argument_group("preparing the columns"))
     _training(fit.add_argument_group("the map"))
     _groups(fit.add_argument_group("groups"))
@@ -43,15 +52,17 @@ def build_parser() -> ArgumentParser:
     _reading(fit.add_argument_group("reading the file (guessed unless given)"))
 
     apply = command("apply", "place new rows on a saved map, and flag those that don't fit")
-    apply.usage = "%(prog)s MODEL FILE --out CSV [options]"
+    apply.usage = "%(prog)s MODEL FILE [FILE ...] --out CSV [options]"
     apply.add_argument(
         "model", type=Path, metavar="MODEL", help="a .topoviz file from `fit` or the dashboard"
     )
     apply.add_argument(
-        "file", type=Path, metavar="FILE", help="a table with the trained columns, in any order"
+        "files", type=Path, nargs="+", metavar="FILE", help="a table with the trained columns, in any order"
     )
     apply.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write")
     apply.add_argument("--quiet", action="store_true", default=False, help="print only notices and errors")
+    apply.add_argument("--report", type=Path, metavar="HTML", help="also write a report on the new rows")
+    _time(apply.add_argument_group("time"))
     _reading(apply.add_argument_group("reading the file (guessed unless given)"))
 
     command("worker", "run a Celery worker for a lab server (needs TOPOVIZ_BROKER_URL)")
@@ -67,6 +78,14 @@ def _columns(group: _ArgumentGroup) -> None:
     group.add_argument(
         "--label", metavar="COLUMN", help='known classes to hold the groups against; "" for none'
     )
+
+
+def _time(group: _ArgumentGroup) -> _ArgumentGroup:
+    group.add_argument(
+        "--time", metavar="COLUMN", help='the dates or numbers that order the rows; "" for none'
+    )
+    group.add_argument("--day-first", action=BooleanOptionalAction, help="01/02/2026 is in February")
+    return group
 
 
 def _preparation(group: _ArgumentGroup) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -131,12 +131,14 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         *,
         observer: Observer | None = None,
         bounds: np.ndarray | None = None,
-        times: np.ndarray | None = None,
+        times: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> Self:
         """Find the groups in X, in which NaN marks a gap, and train a map that shows them.
 
         The main groups set the map's size, unless it has a `shape`, and its stop within UDL's window.
-        The map calls `observer`.
+        The map calls `observer`. Two things help the outlier score: `bounds` (2, features), outside which a
+        value is impossible, with NaN for none; and `times`, which gives the times of the rows at some
+        positions, so that the score's limit holds for a later stretch.
         """
         _check_count(self.n_groups)
         if not isinstance(self.map, TopographicMap | None):
@@ -166,7 +168,11 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         return copy.copy(self)._on(frame, self.grouping_, X)
 
     def _find_groups(
-        self, X: np.ndarray, space: Space, bounds: np.ndarray | None = None, times: np.ndarray | None = None
+        self,
+        X: np.ndarray,
+        space: Space,
+        bounds: np.ndarray | None = None,
+        times: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> Grouping:
         with single_threaded_blas():
             grouping, self._row_leaves = group_rows(Sample(X, space), space.encode(X), MAX_NEURONS)
@@ -177,7 +183,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
             nearest(rows, grouping.anchors)[0],
             grouping.leaf_groups(grouping.n_main)[grouping.anchor_leaves],
             None if bounds is None else space.encode(bounds),
-            None if times is None else np.asarray(times)[chosen],
+            None if times is None else times(chosen),
         )
         return grouping
 
@@ -272,6 +278,19 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         found = scorer.blame(rows, anchors) if isinstance(scorer, Reach) else blame(scorer, rows, anchors)
         columns = np.where(found.columns < 0, -1, space.columns[found.columns]).astype(np.int32)
         return Blame(columns, found.expected * space.scale + space.centre[columns])
+
+    def column_moments(self) -> tuple[np.ndarray, np.ndarray]:
+        """The training rows' mean and SD in each column."""
+        fitted, space = self.map_, self.map_.space_
+        if isinstance(self._scorer, Scorer):
+            means, spreads = self._scorer.measures.shapes.means[-1], self._scorer.measures.shapes.sds[-1]
+        else:  # version 1 kept neither, so they are those of the density
+            weights, shares = fitted.state_.weights, fitted.dataloads_ / fitted.dataloads_.sum()
+            means = shares @ weights
+            spreads = np.sqrt(shares @ ((weights - means) ** 2 + self.mixture_.sds[:, None] ** 2))
+        sds = np.zeros(self.n_features_in_)
+        sds[space.columns] = spreads * space.scale
+        return space.decode(means[None])[0], sds
 
     def score_samples(self, X: Any) -> np.ndarray:
         """The log density at each row."""

@@ -21,6 +21,8 @@ def remedy(notice: str) -> str:
         by_option[f"--missing-in {code:.15g}"].append(name)
     if "transform" in change:
         by_option[f"--transform {change['transform']}"] = []
+    if "day_first" in change:
+        by_option["--day-first" if change["day_first"] else "--no-day-first"] = []
     if "without" in change:
         by_option["--without"] = change["without"]
     return " ".join(

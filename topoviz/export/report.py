@@ -4,19 +4,31 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from topoviz import __version__
 from topoviz._util.wording import short_names
 from topoviz.analysis import Analysis
-from topoviz.analysis.browse import first_in_order
 from topoviz.analysis.contrast import typical_rows
+from topoviz.analysis.course import Course, order_matters
+from topoviz.analysis.departures import Departures
+from topoviz.analysis.grouped import GroupedRows
+from topoviz.analysis.samples import Samples
 from topoviz.datasets import DATASETS
 from topoviz.export.facts import method_facts, report_title
 from topoviz.export.remedies import remedy
-from topoviz.figures import evidence, evidence_words, groups, groups_words, views
+from topoviz.figures import (
+    applied_words,
+    course_charts,
+    course_words,
+    evidence,
+    evidence_words,
+    groups,
+    groups_words,
+    sample_charts,
+    views,
+)
 from topoviz.figures.figure import CONFIG, Figure
 from topoviz.figures.groups_map import column_map, outside_key
 from topoviz.figures.large_map import large_map, usual_content
@@ -54,7 +66,8 @@ def report(analysis: Analysis, title: str = "") -> str:
     source, label = analysis.data.source, analysis.preparation.label
     agreement, against = groups.by_group(analysis, label) if label else ("", None)
     ranked = analysis.separation.index.tolist()
-    return _templates.get_template("report.html").render(
+    return rendered(
+        "report.html",
         title=report_title(analysis, title),
         source=source.title,
         credit=DATASETS[source.dataset].credit if source.dataset else "",
@@ -73,13 +86,14 @@ def report(analysis: Analysis, title: str = "") -> str:
         n_columns=len(ranked),
         resampling=evidence_words.METHOD if analysis.finder.grouping_.is_resampled else "",
         valleys=_valleys(analysis) if analysis.groups.are_found else [],
-        worst=_worst(analysis, ranked[:4]),
+        worst=applied_words.worst(analysis, _WORST_ROWS)._asdict()
+        | {"misfits": int((~analysis.rows.fits).sum())},
+        course=course_section(analysis, analysis.course, analysis.departures)
+        if analysis.has_course
+        else None,
+        samples=_samples(analysis, source.file_column) if source.file_column else None,
         facts=method_facts(analysis),
         views=views,
-        colours=css_variables(),
-        config=CONFIG,
-        plotly=get_plotlyjs(),
-        version=__version__,
     )
 
 
@@ -122,15 +136,34 @@ def _group(analysis: Analysis, group: int) -> dict[str, Any]:
     }
 
 
-def _worst(analysis: Analysis, columns: list[str]) -> dict[str, Any]:
-    placed = analysis.rows
-    rows = first_in_order(placed.outlier, np.arange(len(placed)), _WORST_ROWS, descending=True)
-    cells = groups_words.row_cells(analysis, rows, columns)
+def course_section(grouped: GroupedRows, course: Course, found: Departures) -> dict[str, Any]:
+    """A departure in time leads the report. The mere order of a table's rows never does."""
     return {
-        "misfits": int((~placed.fits).sum()),
-        "columns": ["Row", analysis.groups.noun.capitalize(), "Outlier score", *columns],
-        "rows": [
-            [name, analysis.group_names[placed.group[row]], groups_words.score(placed.outlier[row]), *values]
-            for row, (name, *values) in zip(rows, cells, strict=True)
-        ],
+        "title": course_words.title(course),
+        "story": course_words.story(grouped, course, found),
+        "along": course_charts.along(grouped, course, found),
+        "height": 300 + 140 * bool(found.movers) + 60 * (len(grouped.groups) > 1),
+        "departs": bool(found.stretches and course.column),
+        "path": course_charts.path(grouped, course)
+        if course.column and order_matters(grouped, course)
+        else None,
+        "path_hint": course_charts.PATH_HINT,
     }
+
+
+def _samples(analysis: Analysis, column: str) -> dict[str, Any]:
+    samples = Samples.of(analysis, column)
+    return {
+        "summary": sample_charts.summary(analysis, samples),
+        "shares": sample_charts.shares(analysis, samples),
+        "height": sample_charts.shares_height(samples),
+        "hint": sample_charts.LOADS_HINT,
+        "maps": sample_charts.load_maps(
+            analysis, samples, sample_charts.shown(samples, sample_charts.MOST_MAPS)
+        ),
+    }
+
+
+def rendered(template: str, **values: Any) -> str:
+    frame = {"colours": css_variables(), "config": CONFIG, "plotly": get_plotlyjs(), "version": __version__}
+    return _templates.get_template(template).render(**frame, **values)

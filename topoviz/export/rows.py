@@ -8,13 +8,15 @@ import pandas as pd
 
 from topoviz.analysis import Analysis, Model, Placements
 from topoviz.analysis.archive import write_blocks
+from topoviz.analysis.grouped import GroupedRows
 from topoviz.analysis.row_results import places, with_results
+from topoviz.analysis.samples import Samples
 from topoviz.export.csv import csv_blocks
 from topoviz.tables import Reading
 from topoviz.tables.typed import unique_names
 
 
-def analysed_rows(analysis: Analysis) -> Iterator[bytes]:
+def analysed_rows(analysis: GroupedRows) -> Iterator[bytes]:
     data = analysis.data
     return _rows(data.table, data.written, data.source.options.get("decimal"), analysis.model, analysis.rows)
 
@@ -54,4 +56,10 @@ def neuron_weights(analysis: Analysis) -> Iterator[bytes]:
     table = pd.concat([facts, weights], axis=1)[analysis.map.alive_]
     own = [f"topoviz_{name}" if name in weights.columns else name for name in facts.columns]
     table.columns = pd.Index(unique_names([*own, *weights.columns]))
+    return csv_blocks(table, analysis.data.source.options.get("decimal") or ".")
+
+
+def sample_table(analysis: Analysis, column: str, by_neuron: bool = False) -> Iterator[bytes]:
+    """The rows of each level of a category in each group, or at each neuron."""
+    table = Samples.of(analysis, column).loads_frame() if by_neuron else analysis.samples(column)
     return csv_blocks(table, analysis.data.source.options.get("decimal") or ".")

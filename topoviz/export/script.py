@@ -46,6 +46,9 @@ def script(analysis: Analysis) -> str:
             "[FILE] ",
             f'parser.add_argument("file", nargs="?", default={source.name or "table.csv"!r})\n',
         )
+        if source.files:
+            usage = "[FILE ...] "
+            arguments = f'parser.add_argument("file", nargs="*", default={list(source.files)!r})\n'
         options = "".join(f", {line}" for line in _changed(ReadOptions(**source.options), ReadOptions()))
         table = f"read_file(args.file{options})"
     lines = _changed(analysis.settings, Settings(), always=("seed",))

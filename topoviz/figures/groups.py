@@ -9,7 +9,10 @@ from topoviz._util.digits import Digits
 from topoviz._util.wording import short_names, shortened
 from topoviz.analysis import Analysis
 from topoviz.analysis.contrast import Difference
+from topoviz.analysis.course import dated_course
 from topoviz.analysis.summaries import Crosstab, crosstab, group_quantiles, is_category
+from topoviz.figures.course_charts import groups_along
+from topoviz.figures.course_words import succession
 from topoviz.figures.figure import Figure, Trace, compact, figure, message, text
 from topoviz.figures.groups_words import agreement, pair, percent
 from topoviz.figures.palette import FAINT, INK, PAPER, group_colour, translucent
@@ -112,6 +115,8 @@ def _lines_axis(names: list[str], at_least: int = 1, above: float = 0.5) -> dict
 
 def by_group(analysis: Analysis, column: str) -> tuple[str, Figure]:
     """The groups against any column: a sentence and its figure."""
+    if course := dated_course(analysis, column):
+        return succession(analysis, course), groups_along(analysis, course)
     if not is_category(analysis, column):
         words = "Dot: the median. Thick bar: the middle half of the rows. Thin bar: nine in ten."
         return words, _spread_by_group(analysis, column)

@@ -6,8 +6,10 @@ import numpy as np
 
 from topoviz._util.digits import Digits
 from topoviz.analysis import Analysis, Model, Placements
+from topoviz.analysis.course import dated_course
 from topoviz.analysis.summaries import is_category, level_counts, neuron_means
 from topoviz.figures.cells import cells, heatmap
+from topoviz.figures.course_charts import time_map
 from topoviz.figures.figure import Figure, marks_at, text
 from topoviz.figures.groups_outline import outlines
 from topoviz.figures.palette import FAINT, GROUPS, INK, WARNING, group_colour, translucent
@@ -19,6 +21,8 @@ _KEY_LETTERS, _SWATCH_LETTERS = 44, 7
 
 def column_map(analysis: Analysis, column: str) -> Figure:
     """Each neuron by the mean, or the commonest value, of its rows. A neuron without any is empty."""
+    if course := dated_course(analysis, column):
+        return time_map(analysis, course, outlines(analysis))
     if is_category(analysis, column):
         return _commonest(analysis, column)
     means = neuron_means(analysis, column)
@@ -79,24 +83,35 @@ def new_rows_map(model: Model, rows: Placements) -> Figure:
     lattice = fitted.lattice_
     fit, misfit = (np.bincount(rows.neuron[side], minlength=lattice.size) for side in (rows.fits, ~rows.fits))
     widest = min(150 / max(lattice.shape), 16)
-    sizes = (widest * np.sqrt(fit[fit > 0] / fit.max().clip(4))).clip(3)
+    sizes = [(widest * np.sqrt(own[own > 0] / (fit + misfit).max().clip(4))).clip(3) for own in (fit, misfit)]
     marks = [
         marks_at(
             lattice.positions[fit > 0],
-            name="new rows",
-            marker={"color": INK, "size": sizes.tolist(), "line": {"width": 0}},
+            name="fit",
+            marker={"color": INK, "size": sizes[0].tolist(), "line": {"width": 0}},
         ),
         marks_at(
             lattice.positions[misfit > 0],
             name="don't fit",
-            marker={"color": WARNING, "symbol": "x", "size": 10},
+            marker={
+                "color": WARNING,
+                "symbol": "x",
+                "size": (1.4 * sizes[1]).clip(7).tolist(),
+                "line": {"width": 0},
+            },
         ),
     ]
     tips = [
-        f"{text(model.group_names[group])}: {n + m:,} new" + (f", {m:,} not fitting" if m else "")
-        for group, n, m in zip(groups, fit, misfit, strict=True)
+        f"{text(model.group_names[group])}: {n + m:,} new"
+        + (f", {m:,} not fitting" if m else "")
+        + f"; {load:,} in training"
+        for group, n, m, load in zip(groups, fit, misfit, fitted.dataloads_, strict=True)
     ]
-    tints = [translucent(group_colour(group), 0.42) for group in groups]
+    loads = fitted.dataloads_ / np.quantile(fitted.dataloads_[fitted.dataloads_ > 0], 0.9)
+    tints = [
+        translucent(group_colour(group), round(0.08 + 0.4 * min(load, 1), 2))
+        for group, load in zip(groups, loads, strict=True)
+    ]
     drawn = cells(lattice, tints, tips, alive=fitted.alive_, marks=marks)
     drawn["layout"]["showlegend"] = True
     return drawn

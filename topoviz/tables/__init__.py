@@ -4,7 +4,8 @@ from topoviz.tables.choices import ROLES, STEPS, Choices
 from topoviz.tables.notes import Note
 from topoviz.tables.preparation import Preparation, Prepared
 from topoviz.tables.reading.options import ReadOptions
-from topoviz.tables.reading.reader import Reading, read_file, read_table
+from topoviz.tables.reading.outcome import Reading
+from topoviz.tables.reading.reader import read_file, read_table
 from topoviz.tables.results import RESULT_COLUMNS, earlier_results, result_names
 from topoviz.tables.roles import guess_roles
 from topoviz.tables.scaling import SCALINGS

@@ -35,8 +35,7 @@ def assign_roles(table: pd.DataFrame, choices: Choices, guesses: dict[str, Guess
     if "name" in choices.roles.values():
         roles = {name: "show" if role == "name" else role for name, role in roles.items()}
     roles |= {name: "train" for name, order in choices.orders.items() if order}
-    if choices.label:
-        roles[choices.label] = "show"
+    roles |= dict.fromkeys(filter(None, [choices.label, choices.time]), "show")
     roles |= choices.roles
     if choices.label is None and label and roles[label] != "show":
         label = None
@@ -77,7 +76,7 @@ def _left_out(
 ) -> list[str]:
     by_reason = defaultdict(list)
     for name, role in roles.items():
-        if role != "train" and name not in choices.roles and name != choices.label:
+        if role != "train" and name not in choices.roles and name not in (choices.label, choices.time):
             by_reason["the label" if name == label else guesses[name].reason].append(name)
     notices: list[str] = []
     for reason, names in by_reason.items():

@@ -50,6 +50,10 @@ class Choices:
         Column -> the numbers that stand for no value in it.
     without : sequence of str, default=()
         Automatic steps to leave out: "wild-cells", "skew", "answers", "one-hot", "bookkeeping", or "all".
+    time : str, default=None
+        The column of dates or numbers that orders the rows; "" for the table's own order.
+    day_first : bool, default=None
+        Whether 01/02/2026 is in February, if the time column's dates can be read both ways.
     """
 
     roles: dict[str, Annotated[str, one_of(ROLES)]] = field(default_factory=dict)
@@ -65,6 +69,8 @@ class Choices:
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     missing_codes: dict[str, tuple[FiniteFloat, ...]] = field(default_factory=dict)
     without: tuple[Annotated[str, one_of([*STEPS, "all"])], ...] = ()
+    time: str | None = None
+    day_first: bool | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -84,7 +90,7 @@ class Choices:
     def columns(self) -> list[str]:
         """All that are named."""
         named = [*self.roles, *self.own_transforms, *self.weights, *self.orders, *self.missing_codes]
-        return list(dict.fromkeys([*named, *filter(None, [self.label])]))
+        return list(dict.fromkeys([*named, *filter(None, [self.label, self.time])]))
 
     def changed(self, change: Mapping[str, Any]) -> Self:
         """With a `Note`'s change laid over these choices: it adds to their dictionaries and lists."""

@@ -17,8 +17,10 @@ from topoviz.tables.bands import counts
 from topoviz.tables.choices import ROLES, Choices
 from topoviz.tables.numeric import NumericFit, apply_transforms, untransformed
 from topoviz.tables.questions import totals_question
+from topoviz.tables.renamed import under_old_names
 from topoviz.tables.roles import Guess, guess_roles
 from topoviz.tables.scaling import SCALINGS
+from topoviz.tables.time_column import time_column
 from topoviz.tables.transforms import Transform
 from topoviz.tables.typed import is_numeric
 from topoviz.tables.unusable import gap_notices, unordered_answers, unusable_numbers
@@ -49,6 +51,9 @@ class Preparation:
     transforms: dict[str, Transform]
     centres: list[FiniteFloat]  # feature = (transformed value - centre) / spread
     spreads: list[Annotated[FiniteFloat, Field(gt=0)]]
+    time: str | None = None  # the column that orders the rows
+    day_first: bool | None = None  # in its dates
+    old_names: bool = False  # the columns are called as the reader of format version 1 called them
     notices: list[str] = field(default_factory=list)  # not stored, since they quote cells
     # The least and the greatest possible value of each scaled column, once transformed. Not stored here.
     bounds: list[list[float]] = field(default_factory=list, compare=False)
@@ -59,7 +64,8 @@ class Preparation:
     ) -> Self:
         """`guesses` are those of `guess_roles`, for a caller that has them already."""
         choices = choices or Choices()
-        assigned = assign_roles(table, choices, guesses or guess_roles(table, choices))
+        guesses = guesses or guess_roles(table, choices)
+        assigned = assign_roles(table, choices, guesses)
         roles, notices, one_hot = assigned.roles, assigned.notices, set(assigned.one_hot)
         kinds = _transform_kinds(table, choices, assigned)
         missing = {name: codes for name, codes in choices.missing_codes.items() if name in kinds}
@@ -84,6 +90,7 @@ class Preparation:
         notices += numeric.notes(table, next((name for name in roles if roles[name] == "name"), None))
         if choices.transform == "auto" and not shares:
             notices += totals_question(table, [name for name in numbers if name not in one_hot])
+        time, day_first, questions = time_column(table, roles, choices, guesses)
         return cls(
             roles,
             assigned.label,
@@ -100,8 +107,10 @@ class Preparation:
             numeric.transforms,
             [centre for _, (centre, _) in scales],
             [spread / choices.weights.get(name, 1.0) for name, (_, spread) in scales],
-            notices,
-            numeric.bounds().tolist(),
+            time,
+            day_first,
+            notices=notices + questions,
+            bounds=numeric.bounds().tolist(),
         )
 
     @cached_property
@@ -127,9 +136,21 @@ class Preparation:
     def columns(self, *roles: str) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
 
+    def matched(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table under the names that its columns have here."""
+        return under_old_names(table, list(self.roles), self.levels) if self.old_names else table
+
+    def absent(self, table: pd.DataFrame) -> list[str]:
+        """The trained columns that a table lacks."""
+        present, needed = (
+            set(self.matched(table).columns),
+            [*self.numbers, *self.shares, *self.orders, *self.levels],
+        )
+        return [name for name in dict.fromkeys(needed) if name not in present]
+
     def transform(self, table: pd.DataFrame) -> Prepared:
         """Any table with the trained columns, in any order. Gaps stay gaps: nothing is filled in."""
-        self._check_columns(table)
+        self._check_columns(table := self.matched(table))
         limits.check_shape(len(table), len(self.centres))
         # Unscaled values may lie far from zero, where float32 would lose their differences.
         matrix = np.empty((len(table), len(self.centres)), float if self.scaling == "none" else np.float32)
@@ -184,6 +205,12 @@ class Preparation:
         with np.errstate(over="ignore"):
             return one.undo(values) if (one := self.transforms.get(self.owners[feature])) else values
 
+    def feature_from_units(self, feature: int, values: np.ndarray) -> np.ndarray:
+        """The reverse, for a column of numbers."""
+        with np.errstate(over="ignore"):
+            values = one(values) if (one := self.transforms.get(self.owners[feature])) else values
+        return ((values - self.centres[feature]) / self.spreads[feature]).clip(-_FARTHEST, _FARTHEST)
+
     def feature_bounds(self) -> np.ndarray:
         """(2, features) in the matrix's units: beyond these a value is impossible or wild. NaN for none."""
         found = np.full((2, len(self.centres)), np.nan)
@@ -206,7 +233,8 @@ class Preparation:
                 len(preparation.centres) == len(preparation.spreads) == len(preparation.features)
                 and set(stored) == set(cls.__dataclass_fields__) - _UNSTORED
                 and {*preparation.missing, *preparation.transforms} <= needed
-                and {*needed, *preparation.orders, *preparation.levels} <= set(preparation.roles)
+                and {*needed, *filter(None, [preparation.time]), *preparation.orders, *preparation.levels}
+                <= set(preparation.roles)
             )
         except ValueError:
             sound = False
@@ -217,7 +245,7 @@ class Preparation:
     def _check_columns(self, table: pd.DataFrame) -> None:
         numeric = dict(zip(table.columns.tolist(), is_numeric(table), strict=True))
         numbers = dict.fromkeys([*self.numbers, *self.shares])
-        if absent := [name for name in [*numbers, *self.orders, *self.levels] if name not in numeric]:
+        if absent := self.absent(table):
             raise InputError(f"The map was trained on {listed(absent, 10)}, which this table lacks.")
         for name in numbers:
             if not numeric[name] and len(words := _not_numbers(table[name])):
@@ -231,7 +259,11 @@ def from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     """A stored preparation in today's form. Version 1 knew no transform but the logarithm."""
     logs = {name: {"kind": "log", "unit": unit} for name, unit in stored["log_units"].items()}
     kept = {name: value for name, value in stored.items() if name not in ("log_units", "notices")}
-    return kept | {"orders": {}, "missing": {}, "shares": {}, "transforms": logs}
+    return (
+        kept
+        | {"orders": {}, "missing": {}, "shares": {}, "transforms": logs}
+        | {"time": None, "day_first": None, "old_names": True}
+    )
 
 
 def _transform_kinds(table: pd.DataFrame, choices: Choices, assigned: Assignment) -> dict[str, str]:

@@ -61,6 +61,7 @@ _NAMES = Guess("show", "mostly different")
 _TEXT = Guess("show", "text")
 _ONE_HOT = "one category in one-hot columns"
 _DECLARED = {role: Guess(role, "as the file says") for role in ("name", "show", "ignore")}
+_DECLARED["file"] = Guess("show", "names each row's file")
 _DECLARED["label"] = Guess("show", "the file's class column")
 UNTRAINABLE = (EMPTY.reason, _CONSTANT.reason, _NAMES.reason)
 

@@ -44,10 +44,20 @@ def upload() -> ResponseReturnValue:
     flask.request.max_content_length = size + 1  # a stream that reaches its maximum counts as too long
     try:
         stored = current_workspace().add_upload(
-            flask.request.args.get("name", ""), flask.request.stream, size
+            flask.request.args.get("name", ""), flask.request.stream, size, "apply" in flask.request.args
         )
     except ClientDisconnected:
         raise InputError("The upload broke off before the end. Send the file again.") from None
+    return {"id": stored.id, "name": stored.name, "size": stored.size}
+
+
+@routes.post("/upload/join")
+def join() -> ResponseReturnValue:
+    """The body is a JSON list of uploads' ids. Answers as an upload does."""
+    parts = flask.request.get_json()
+    if not (isinstance(parts, list) and len(parts) > 1 and all(isinstance(part, str) for part in parts)):
+        raise InputError("Send two files or more.")
+    stored = current_workspace().join_uploads(parts)
     return {"id": stored.id, "name": stored.name, "size": stored.size}
 
 

@@ -44,8 +44,9 @@ class TextFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path = path
         self._n_lines, non_ascii, self._ends_in_padding = _scan(path)
-        self.encoding = options.encoding or _encoding(non_ascii)
-        self.notices = [] if options.encoding or self.encoding != "cp1252" else _not_unicode(non_ascii)
+        self.encoding = options.encoding or _encoding(non_ascii, options.usual_encoding)
+        is_guess = self.encoding == "cp1252" and not (options.encoding or options.usual_encoding)
+        self.notices = _not_unicode(non_ascii) if is_guess else []
         with closing(self.lines()) as lines:
             self.first_lines = _first_lines(lines)
         sample = "".join(self.first_lines)
@@ -134,10 +135,12 @@ def _scan(path: Path) -> tuple[int, bytes, bool]:
     return n_lines, sample.rstrip(_PADDING.encode()) or sample, padded
 
 
-def _encoding(sample: bytes) -> str:
+def _encoding(sample: bytes, usual: str | None) -> str:
     found = chardet.detect(
         sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, compat_names=False
     )
+    if usual and not (found["encoding"] or "").startswith("utf"):
+        return usual
     if found["encoding"] is None:
         raise InputError(
             "The file isn't text, nor in a format that is read. If it is text, choose its encoding."

@@ -57,6 +57,8 @@ class ReadOptions:
     multipliers: _Texts | None = None
     keep_totals: bool = False
     compensate: bool = True
+    usual_encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    usual_sheet: str | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)

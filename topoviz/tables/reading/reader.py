@@ -5,9 +5,11 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +32,13 @@ from topoviz.tables.reading.header import find_header
 from topoviz.tables.reading.mixed_columns import ambiguity
 from topoviz.tables.reading.numbers import Spelled, bare_rows, matches
 from topoviz.tables.reading.options import ReadOptions
+from topoviz.tables.reading.outcome import Reading
 from topoviz.tables.reading.packing import blaming_file, format_of
 from topoviz.tables.reading.parquet import read_parquet
+from topoviz.tables.reading.several import named, read_several, unbundled
 from topoviz.tables.reading.spss_stata import read_spss, read_stata
 from topoviz.tables.reading.workbook import Workbook
+from topoviz.tables.renamed import placeholder_position
 from topoviz.tables.results import earlier_results, without_guards
 from topoviz.tables.typed import is_numeric, unique_names
 
@@ -42,19 +47,10 @@ _SAMPLE_CELLS = 5000
 _TYPED_FORMATS = {"Parquet": read_parquet, "FCS": read_fcs, "SPSS": read_spss, "Stata": read_stata}
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A table and how it came to be. Every column of `table` holds numbers or text."""
-
-    table: pd.DataFrame
-    written: pd.DataFrame  # cells as the file spells them; a column absent here is exact in `table`
-    options: ReadOptions  # with the guesses filled in
-    notices: tuple[str, ...] = ()
-    sheets: tuple[str, ...] = ()
-    partial: bool = False  # the file goes on past `most_cells`
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
-def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
+def read_table(path: Paths, **options: Any) -> pd.DataFrame:
     """Read a file as a DataFrame of numbers and text.
 
     The format is told from the bytes: delimited text (packed or not), a workbook, Parquet, SPSS, Stata, FCS,
@@ -62,10 +58,12 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
 
     Parameters
     ----------
-    path : str or Path
-        The file.
+    path : str or Path, or a list of them
+        The file. Several with the same columns give one table, whose first column, ``file``, names them.
     encoding : str, default=None
         Any that Python knows, such as "cp1251". The guess is UTF-8, UTF-16 or Windows-1252.
+    usual_encoding : str, default=None
+        The same, but only if the file isn't Unicode.
     delimiter : str, default=None
         One character. A space means any run of spaces and tabs.
     decimal : {".", ","}, default=None
@@ -80,6 +78,8 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
         Totals and notes below the table, empty rows not counted.
     sheet : str, default=None
         A workbook's sheet. The guess is the first visible one that isn't much smaller than the largest.
+    usual_sheet : str, default=None
+        The same, but only if the workbook has it.
     missing : sequence of str or float, default=()
         Further marks for "no value", such as -999.
     kinds : dict of str to {"number", "text"}, default={}
@@ -133,15 +133,33 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
     """
     reading = read_file(path, **options)
     if reading.notices:
-        warnings.warn(" ".join([f"{Path(path).name}:", *reading.notices]), stacklevel=2)
+        name = [f"{Path(path).name}:"] if isinstance(path, str | PathLike) else []
+        warnings.warn(" ".join([*name, *reading.notices]), stacklevel=2)
     return reading.table
 
 
-def read_file(path: str | Path, *, most_cells: int | None = None, **options: Any) -> Reading:
+def read_file(path: Paths, *, most_cells: int | None = None, **options: Any) -> Reading:
     """Like `read_table`, with all that was found out. `most_cells` stops early, for a preview."""
-    path, asked = Path(path).expanduser(), ReadOptions(**options)
+    paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | PathLike) else path)]
+    asked = ReadOptions(**options)
+    if not paths:
+        raise InputError("Name at least one file.")
+    with _told(paths[0], asked), unbundled(paths[0]) as bundled:
+        files = named(paths) if len(paths) > 1 else bundled
+        each = None if asked.transpose or not most_cells else most_cells // max(len(files), 1) + 1
+
+        def read(one: Path, own: ReadOptions) -> Reading:
+            with _told(one, own):
+                return _read(one, own, each)
+
+        return read_several(files, asked, read) if files else read(paths[0], asked)
+
+
+@contextmanager
+def _told(path: Path, asked: ReadOptions) -> Iterator[None]:
+    """Errors in words for the user."""
     try:
-        return _read(path, asked, None if asked.transpose else most_cells)
+        yield
     except UnicodeError:
         if asked.encoding:
             raise InputError(f"The file isn't {asked.encoding} text. Choose another encoding.") from None
@@ -263,6 +281,7 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
         notices += [f"Left out when transposing, as they hold text: {listed(dropped)}."] * bool(dropped)
     row_names = not names[0] and any(names) and pc.count_distinct(columns[0]).as_py() == len(columns[0])
     names = unique_names(["row", *names[1:]] if row_names else names)
+    options = replace(options, kinds={_known_as(name, names): kind for name, kind in options.kinds.items()})
     if unknown := sorted(set(options.kinds) - set(names) - {"label"}):
         raise InputError(f"The table has no column {listed(unknown)}.")
 
@@ -281,6 +300,12 @@ def _from_grid(grid: Grid, names: list[str], options: ReadOptions, notices: list
     return Reading(
         table, written, replace(found, kinds=options.kinds), (*notices, *remarks), partial=grid.partial
     )
+
+
+def _known_as(name: str, names: list[str]) -> str:
+    """A model from a file without names calls a column "column 3", whatever its name is here."""
+    position = placeholder_position(name)
+    return names[position] if position is not None and position < len(names) and name not in names else name
 
 
 def _transpose(

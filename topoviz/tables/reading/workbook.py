@@ -54,7 +54,8 @@ class Workbook:
             visible = [
                 sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
-            wanted = [options.sheet] if options.sheet else visible
+            named = options.sheet or options.usual_sheet
+            wanted = [named] if named and named in self.sheets else visible
             sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted]
         sizes = [sheet.height * sheet.width for sheet in sheets]
         if not any(sizes):
@@ -63,6 +64,8 @@ class Workbook:
         self._sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 4)
         self.sheet = self._sheet.name
         others = [sheet.name for sheet in sheets if sheet.height and sheet is not self._sheet]
+        if not options.sheet and self.sheet == options.usual_sheet:
+            others = [name for name in visible if name != self.sheet]
         self.notices = [f"Read the sheet {quoted(self.sheet)}, not {listed(others)}."] if others else []
         limits.check_shape(self._sheet.height - 1, self._sheet.width)
         first_rows = self._sheet.to_python(nrows=_FIRST_ROWS)

@@ -1,12 +1,14 @@
 """A file that someone sent, kept byte for byte."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from topoviz._util import files
 from topoviz.errors import InputError
+from topoviz.tables.reading.several import title_of, write_bundle
 from topoviz.web.storage import records
 
 CHUNK_BYTES = 1 << 20
@@ -19,14 +21,29 @@ class Upload:
     path: Path
     size: int
     created: float
+    for_apply: bool = False
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is offered for training."""
+        return not self.for_apply and not self.name.endswith(".topoviz")
 
     @classmethod
     def open(cls, folder: Path) -> "Upload":
         record = records.read(folder / "upload.json", "file")
-        return cls(folder.name, record["name"], folder / "data", record["size"], record["created"])
+        return cls(
+            folder.name,
+            record["name"],
+            folder / "data",
+            record["size"],
+            record["created"],
+            record.get("for_apply", False),
+        )
 
     @classmethod
-    def receive(cls, folder: Path, name: str, stream: IO[bytes], size: int) -> "Upload":
+    def receive(
+        cls, folder: Path, name: str, stream: IO[bytes], size: int, for_apply: bool = False
+    ) -> "Upload":
         """Copy `size` bytes to disk in flat memory. A transfer that breaks off leaves nothing."""
         name = PureWindowsPath(name).name[-200:] or "table"
         with files.drafted(folder) as draft:
@@ -36,6 +53,19 @@ class Upload:
                     target.write(chunk)
                 if target.tell() != size:
                     raise InputError("The upload broke off before the end. Send the file again.")
-            record = {"name": name, "size": size, "created": time.time()}
+            record = {"name": name, "size": size, "created": time.time(), "for_apply": for_apply}
             records.write(draft / "upload.json", record)
+        return cls.open(folder)
+
+    @classmethod
+    def join(cls, folder: Path, parts: Sequence["Upload"]) -> "Upload":
+        """Several files as one, which reads as one table."""
+        with files.drafted(folder) as draft:
+            draft.mkdir(parents=True)
+            with (draft / "data").open("wb") as target:
+                write_bundle(target, [(part.name, part.path) for part in parts])
+                record = {"name": title_of([part.name for part in parts]), "size": target.tell()}
+            records.write(
+                draft / "upload.json", record | {"created": time.time(), "for_apply": parts[0].for_apply}
+            )
         return cls.open(folder)

@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 import flask
 
 import topoviz
+from topoviz import limits
 from topoviz._util import files
 from topoviz.errors import InputError
 from topoviz.web import config
@@ -66,9 +67,20 @@ class Workspace:
                 f"{config.workspace_bytes() / config.MB:,g} MB. Delete runs or files, then try again."
             )
 
-    def add_upload(self, name: str, stream: IO[bytes], size: int) -> Upload:
+    def add_upload(self, name: str, stream: IO[bytes], size: int, for_apply: bool = False) -> Upload:
         self.require_room(size)
-        return Upload.receive(self.folder / "uploads" / files.new_id(), name, stream, size)
+        return Upload.receive(self.folder / "uploads" / files.new_id(), name, stream, size, for_apply)
+
+    def join_uploads(self, upload_ids: list[str]) -> Upload:
+        """One upload in place of these."""
+        parts = [self.upload(upload_id) for upload_id in dict.fromkeys(upload_ids)]
+        try:
+            limits.check_bytes(size := sum(part.size for part in parts))
+            self.require_room(size)
+            return Upload.join(self.folder / "uploads" / files.new_id(), parts)
+        finally:
+            for part in parts:
+                self.delete_upload(part.id)
 
     def upload(self, upload_id: str) -> Upload:
         return Upload.open(self.folder / "uploads" / records.checked_id(upload_id, "file"))

@@ -2,20 +2,25 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, State, dcc, html, set_props
 
+from topoviz.analysis import Analysis
 from topoviz.web import ids
 from topoviz.web.pages.explore import more_maps_tab, quality_tab, timeline_tab
 from topoviz.web.pages.explore.results import (
     columns_tab,
+    course_tab,
     evidence_cover,
     groups_tab,
     map_tab,
     profile_tab,
     rows_tab,
+    samples_tab,
 )
+from topoviz.web.shown import Stored, shown_analysis
 
 # Each tab has `layout()` and `register(app)`, and fills itself from the stores in ids.py.
+# One that has `is_needed(analysis)` is offered only for such a result.
 TABS: dict[str, tuple[str, Any]] = {
     "groups": ("Groups", groups_tab),
     "profile": ("Profile", profile_tab),
@@ -23,6 +28,8 @@ TABS: dict[str, tuple[str, Any]] = {
     "evidence": ("Evidence", evidence_cover),
     "columns": ("Column planes", columns_tab),
     "rows": ("Rows", rows_tab),
+    "time": ("Over time", course_tab),
+    "samples": ("Samples", samples_tab),
     "maps": ("More maps", more_maps_tab),
     "timeline": ("Timeline", timeline_tab),
     "quality": ("Quality", quality_tab),
@@ -31,10 +38,9 @@ TABS: dict[str, tuple[str, Any]] = {
 
 def layout(opened: str) -> html.Div:
     opened = opened if opened in TABS else next(iter(TABS))
-    titles = {name: title for name, (title, _) in TABS.items()}
     return html.Div(
         [
-            dcc.RadioItems(titles, opened, id=ids.TAB, inline=True),
+            dcc.RadioItems(_titles(None), opened, id=ids.TAB, inline=True),
             html.Div(_content(opened), id="tab-content"),
         ],
         className="tabs",
@@ -46,8 +52,23 @@ def register(app: Dash) -> None:
     def open_tab(name: str) -> Any:
         return _content(name)
 
+    @app.callback(Output(ids.TAB, "options"), Input(ids.RUN, "data"), State(ids.TAB, "value"))
+    def offer_tabs(shown: Stored, opened: str) -> dict[str, str]:
+        titles = _titles(shown_analysis(shown))
+        if opened not in titles:
+            set_props(ids.TAB, {"value": next(iter(titles))})
+        return titles
+
     for _, tab in TABS.values():
         tab.register(app)
+
+
+def _titles(analysis: Analysis | None) -> dict[str, str]:
+    return {
+        name: title
+        for name, (title, tab) in TABS.items()
+        if not hasattr(tab, "is_needed") or (analysis and tab.is_needed(analysis))
+    }
 
 
 def _content(name: str) -> html.Div:

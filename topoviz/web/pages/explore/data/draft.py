@@ -22,7 +22,7 @@ from topoviz.web.storage import current_workspace
 # {"dataset": key} or {"upload": id}, with "name", and the user's own read "options" and "choices".
 Draft = dict[str, Any]
 
-_PREVIEW_CELLS = 2_000_000  # a larger file is read whole only by the job that trains on it
+PREVIEW_CELLS = 2_000_000  # a larger file is read whole only by the job that trains on it
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def preview(draft: Draft) -> Preview:
 @lru_cache(maxsize=8)
 def _read(origin: Path | str, options: str) -> Reading:
     if isinstance(origin, Path):
-        return read_file(origin, most_cells=_PREVIEW_CELLS, **json.loads(options))
+        return read_file(origin, most_cells=PREVIEW_CELLS, **json.loads(options))
     return Reading(DATASETS[origin].load(), pd.DataFrame(), ReadOptions())
 
 

@@ -56,6 +56,15 @@ def with_label(draft: Draft, label: str) -> Draft:
     return with_choices(draft, label=label, roles=roles)
 
 
+def time_of(draft: Draft, shown: Preview) -> str:
+    return (shown.preparation.time if shown.preparation else draft["choices"].get("time")) or ""
+
+
+def with_time(draft: Draft, time: str) -> Draft:
+    roles = {name: role for name, role in draft["choices"].get("roles", {}).items() if name != time}
+    return with_choices(draft, time=time, day_first=None, roles=roles)
+
+
 def with_roles(draft: Draft, roles: dict[str, str]) -> Draft:
     kept = draft["choices"].get("roles", {})
     if "name" in roles.values():
@@ -86,6 +95,7 @@ def with_options(draft: Draft, options: dict[str, Any]) -> Draft:
         },
         log=[name for name in choices.get("log", []) if name in numbers],
         label=choices.get("label") if choices.get("label") in {"", *names} else None,
+        time=choices.get("time") if choices.get("time") in {"", *names} else None,
     )
 
 

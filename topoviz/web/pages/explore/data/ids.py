@@ -10,6 +10,7 @@ DIALOG = "data-dialog"
 SEARCH = "data-search"
 PAGE = "data-page"
 SCALING = "data-scaling"
+TIME = "data-time"
 STEPS = "data-steps"
 BULK_TRANSFORM = "data-bulk-transform"
 

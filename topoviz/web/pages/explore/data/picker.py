@@ -22,7 +22,7 @@ def layout(source: Draft | None = None) -> html.Div:
     """`source` is a former value of `ids.DATA`, to start from."""
     return html.Div(
         [
-            drop_zone(ids.UPLOAD, "Drop a table or browse", "CSV, Excel, Parquet and more", whole_page=True),
+            drop_zone(ids.UPLOAD, "Drop tables or browse", "CSV, Excel, Parquet and more", whole_page=True),
             field("Table", choice(ids.SOURCE, {}, None, searchable=False, maxHeight=480, placeholder="")),
             html.Div(id="data-summary"),
             html.Button("Columns and preview", id="data-open", className="button"),
@@ -104,7 +104,7 @@ def _key(draft: Draft) -> str:
 
 
 def _sources(draft: Draft) -> list[dict[str, str]]:
-    uploads = [upload for upload in current_workspace().uploads() if not upload.name.endswith(".topoviz")]
+    uploads = [upload for upload in current_workspace().uploads() if upload.is_table]
     names = unique_names(upload.name for upload in reversed(uploads))[::-1]  # a second upload gets "(2)"
     titles = {upload.id: name for upload, name in zip(uploads, names, strict=True)}
     titles |= {key: dataset.title for key, dataset in DATASETS.items()}

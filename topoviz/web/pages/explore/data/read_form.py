@@ -1,5 +1,6 @@
 """The dialog's upper half: how the file is read, and its first rows."""
 
+from collections.abc import Callable, Container
 from typing import Any
 
 import pandas as pd
@@ -7,7 +8,7 @@ from dash import dcc, html
 
 from topoviz._util.wording import short_names
 from topoviz.tables.reading.options import OptionNotice
-from topoviz.web.components import choice, field
+from topoviz.web.components import Id, choice, field
 from topoviz.web.pages.explore.data import ids
 from topoviz.web.pages.explore.data.draft import Draft, Preview
 
@@ -48,7 +49,7 @@ _ENCODINGS = {
 }
 
 
-def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
+def read_controls(draft: Draft, shown: Preview, id_of: Callable[[str], Id] = ids.option) -> list[html.Div]:
     """One control for each option that the file's format has. Left alone, each shows the guess."""
     if "upload" not in draft:
         return []
@@ -58,18 +59,18 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
     def picker(name: str, title: str, options: dict[Any, str], hint: str = "") -> html.Div:
         guess = None if name in asked else options.get(found.get(name))
         listed = {_GUESS: f"{guess} (auto)" if guess else "Automatic"} | options
-        return field(title, choice(ids.option(name), listed, asked.get(name, _GUESS), searchable=False), hint)
+        return field(title, choice(id_of(name), listed, asked.get(name, _GUESS), searchable=False), hint)
 
     def counter(name: str, title: str, hint: str) -> html.Div:
         guess = f"{found[name]} (auto)" if name in found else "Automatic"
-        return field(title, text_input(ids.option(name), asked.get(name, ""), guess), hint)
+        return field(title, text_input(id_of(name), asked.get(name, ""), guess), hint)
 
     def switch(name: str, title: str, hint: str) -> html.Div:
         states = _SWITCHES[name]
         state = next(
             (word for word in states if name in asked and states[word] == asked[name]), next(iter(states))
         )
-        return field(title, choice(ids.option(name), {word: word for word in states}, state), hint)
+        return field(title, choice(id_of(name), {word: word for word in states}, state), hint)
 
     controls = []
     if shown.sheets:
@@ -85,7 +86,7 @@ def read_controls(draft: Draft, shown: Preview) -> list[html.Div]:
             picker("header_rows", "Column names", _HEADERS),
             counter("footer_rows", "Rows below", "Totals and notes below the table"),
         ]
-    codes = text_input(ids.option("missing"), "; ".join(asked.get("missing", [])), "e.g. -999; refused")
+    codes = text_input(id_of("missing"), "; ".join(asked.get("missing", [])), "e.g. -999; refused")
     controls += [
         field(
             "Missing-value codes", codes, "Besides empty cells, NA and the like. Part them with semicolons."
@@ -114,16 +115,21 @@ def text_input(id: Any, value: Any, placeholder: str) -> dcc.Input:
     return dcc.Input(id=id, value=str(value), placeholder=placeholder, debounce=True, autoComplete="off")
 
 
-def options_from(values: dict[str, Any]) -> dict[str, Any]:
-    """The controls' values as read options, without those left to be guessed."""
+def options_from(values: dict[str, Any], preset: Container[str] = ()) -> dict[str, Any]:
+    """The controls' values as read options, without those left to be guessed.
+
+    An option that is `preset` elsewhere is spelled out even at its default, so as to overrule that.
+    """
     options = {name: value for name, value in values.items() if value not in (_GUESS, "", None)}
     for name in options.keys() & {"skip_rows", "footer_rows"}:
         options[name] = int(options[name]) if options[name].strip().isdecimal() else options[name]
     if "missing" in options:
         options["missing"] = [code.strip() for code in options["missing"].split(";") if code.strip()]
     for name in options.keys() & _SWITCHES.keys():
-        if (word := options.pop(name)) in [*_SWITCHES[name]][1:]:
+        if (word := options.pop(name)) in [*_SWITCHES[name]][name not in preset :]:
             options[name] = _SWITCHES[name][word]
+    if "missing" in values and "missing" in preset:
+        options.setdefault("missing", [])
     return options
 
 

@@ -8,7 +8,7 @@ from dash.exceptions import PreventUpdate
 from topoviz.tables import ROLES, SCALINGS, STEPS, TRANSFORMS
 from topoviz.web.components import choice, field, notice, panel
 from topoviz.web.pages.explore.data import edits, ids
-from topoviz.web.pages.explore.data.draft import Draft, preview
+from topoviz.web.pages.explore.data.draft import Draft, Preview, preview
 from topoviz.web.pages.explore.data.note_list import button_id, clicked_position, note_at, note_list
 from topoviz.web.pages.explore.data.read_form import first_rows, options_from, read_controls
 from topoviz.web.pages.explore.data.roles_form import (
@@ -19,6 +19,7 @@ from topoviz.web.pages.explore.data.roles_form import (
     weight_from,
 )
 
+_MOST_TIMES = 100
 _SHOWN = "data-dialog-shown"  # counts the edits that change more than the control that made them
 
 
@@ -46,14 +47,19 @@ def layout() -> html.Div:
             choice(ids.SCALING, SCALINGS, "standard"),
             "Without scaling, columns with large numbers decide the map.",
         ),
+        field(
+            "Time",
+            choice(ids.TIME, {}, None, placeholder=""),
+            "The column that orders the rows. It isn't trained on.",
+        ),
         field("Handled automatically", dcc.Checklist(STEPS, list(STEPS), id=ids.STEPS, inline=True)),
         html.Button("Done", id="data-done", className="button primary"),
     ]
     content = panel(
         html.Span(id="data-title"),
-        html.Div(id="data-options"),
+        html.Div(id="data-options", className="read-options"),
         html.Div(id="data-dialog-notices", className="stack"),
-        html.Div(id="data-rows"),
+        html.Div(id="data-rows", className="first-rows"),
         html.Div(tools, id="data-tools", className="row"),
         html.Div(id="data-columns"),
         html.Footer(footer, className="row"),
@@ -93,6 +99,8 @@ def _register_views(app: Dash) -> None:
         Output("data-tools", "hidden"),
         Output(ids.SCALING, "value"),
         Output(ids.STEPS, "value"),
+        Output(ids.TIME, "options"),
+        Output(ids.TIME, "value"),
         Input(ids.DIALOG, "hidden"),
         Input(_SHOWN, "data"),
         State(ids.DRAFT, "data"),
@@ -109,6 +117,8 @@ def _register_views(app: Dash) -> None:
             not shown.reading,
             draft["choices"].get("scaling", "standard"),
             edits.steps_taken(draft),
+            [{"value": name, "label": name or "Row order"} for name in _time_options(draft, shown)],
+            edits.time_of(draft, shown),
         )
 
     @app.callback(
@@ -167,6 +177,12 @@ def _register_views(app: Dash) -> None:
             draft["name"],
             html.Span(f" · {shown.extent}" if shown.reading else "", className="term"),
         ], boxes
+
+
+def _time_options(draft: Draft, shown: Preview) -> list[str]:
+    """Columns that aren't trained on come first, so a wide table's time is always among them."""
+    names = sorted(shown.roles, key=lambda name: shown.roles[name] == "train")[:_MOST_TIMES]
+    return list(dict.fromkeys(["", edits.time_of(draft, shown), *names]))
 
 
 def _register_edits(app: Dash) -> None:
@@ -237,6 +253,12 @@ def _register_edits(app: Dash) -> None:
         ):
             raise PreventUpdate
         return edits.with_steps(edits.with_choices(draft, scaling=scaling), steps), redraws + 1
+
+    @app.callback(*outputs, Input(ids.TIME, "value"), *states, prevent_initial_call=True)
+    def change_time(name: str | None, draft: Draft, redraws: int) -> tuple[Draft, int]:
+        if name is None or name == edits.time_of(draft, preview(draft)):
+            raise PreventUpdate
+        return edits.with_time(draft, name), redraws + 1
 
     @app.callback(
         *outputs,

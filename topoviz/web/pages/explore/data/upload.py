@@ -3,14 +3,17 @@
 from dash import dcc, html
 
 
-def drop_zone(store_id: str, label: str, hint: str = "", *, whole_page: bool = False) -> html.Div:
+def drop_zone(
+    store_id: str, label: str, hint: str = "", *, whole_page: bool = False, for_apply: bool = False
+) -> html.Div:
     """Sets its store to {id, name, size} or {error}, and to {sending} before that.
 
-    The `whole_page` zone also takes files that are dropped outside every zone.
+    The `whole_page` zone also takes files that are dropped outside every zone and dialog. Files that are
+    sent `for_apply` stay out of the list of tables. Several files at once become one upload.
     """
     button = html.Button(
         [html.Span(label), html.Span(hint, className="hint")],
-        className="drop-zone whole-page" if whole_page else "drop-zone",
+        className="drop-zone" + " whole-page" * whole_page + " for-apply" * for_apply,
         value=store_id,
     )
     progress = html.Progress(id=f"{store_id}-progress", max="1", value="0", hidden=True)

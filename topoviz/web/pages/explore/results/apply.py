@@ -6,11 +6,20 @@ from dash import Dash, Input, Output, State, ctx, dcc, html
 
 from topoviz._util.wording import count, listed
 from topoviz.errors import InputError
+from topoviz.figures.applied_words import MAP_HINT, NO_SHIFT
 from topoviz.figures.palette import group_colour
 from topoviz.web import ids
 from topoviz.web.components import graph, notice, panel, swatch
+from topoviz.web.jobs import Job
 from topoviz.web.pages.explore.data.upload import drop_zone
-from topoviz.web.pages.explore.results.apply_job import ROWS_FILE, ModelSource, open_model, place_rows
+from topoviz.web.pages.explore.results import apply_reading
+from topoviz.web.pages.explore.results.apply_job import (
+    REPORT_FILE,
+    ROWS_FILE,
+    ModelSource,
+    open_model,
+    place_rows,
+)
 from topoviz.web.pages.explore.results.shared import download_name, text_table
 from topoviz.web.shown import Stored
 from topoviz.web.storage import current_workspace
@@ -26,7 +35,7 @@ def layout() -> list[Any]:
     model_step = [
         html.H3("1. The model"),
         html.Div(id="apply-model-summary", className="stack"),
-        drop_zone("apply-model", "Open a saved model", "a .topoviz file"),
+        drop_zone("apply-model", "Open a saved model", "a .topoviz file", for_apply=True),
         html.Button(
             "Use the run on show instead", id="apply-use-run", className="button quiet small", hidden=True
         ),
@@ -34,15 +43,16 @@ def layout() -> list[Any]:
     rows_step = [
         html.H3("2. The new rows"),
         html.P(id="apply-needs", className="muted"),
-        drop_zone("apply-rows", "Drop or choose a table", "CSV, xlsx, Parquet and more"),
+        drop_zone("apply-rows", "Drop or choose a table", "CSV, xlsx, Parquet and more", for_apply=True),
     ]
     dialog = panel(
         "Place new rows",
         html.Div(
             [html.Div(step, className="stack") for step in (model_step, rows_step)], className="apply-steps"
         ),
+        apply_reading.layout(),
         html.Div([_WAITING.layout(), html.Div(id="apply-placed", className="stack")], id="apply-result"),
-        hint="Each row gets a group, without retraining. Rows unlike any seen before are flagged.",
+        hint="Each row gets a group, without retraining. One that does not fit says why.",
         tools=html.Button("Close", id="apply-close", className="button"),
         role="dialog",
     )
@@ -54,6 +64,8 @@ def layout() -> list[Any]:
 
 
 def register(app: Dash) -> None:
+    apply_reading.register(app)
+
     @app.callback(
         Output("apply-dialog", "hidden"),
         Input("apply-open", "n_clicks"),
@@ -99,20 +111,25 @@ def register(app: Dash) -> None:
 
     @app.callback(
         output=Output("apply-placed", "children"),
-        inputs=[Input("apply-source", "data"), Input("apply-rows", "data"), _WAITING.inputs],
+        inputs=[
+            Input("apply-source", "data"),
+            Input("apply-rows", "data"),
+            Input(apply_reading.DRAFT, "data"),
+            _WAITING.inputs,
+        ],
         prevent_initial_call=True,
     )
-    def follow(source: ModelSource | None, upload: Upload, polls: list[int | None]) -> Any:
+    def follow(source: ModelSource | None, upload: Upload, draft: Upload, polls: list[int | None]) -> Any:
         _WAITING.clear()
         try:
-            if not (upload and (upload_id := _arrived(upload)) and source):
+            if not (upload and _arrived(upload) and draft and source):
                 return None
         except InputError as error:
             return notice(str(error), "error")
-        if not _WAITING.done(job := current_workspace().job(place_rows, source, upload_id), polls):
-            return None
-        placed = job.result()
-        return _outcome(placed, download_url(job, ROWS_FILE, download_name(placed["name"], "placed.csv")))
+        job = current_workspace().job(
+            place_rows, source, draft["upload"], draft["options"], draft.get("day_first")
+        )
+        return _outcome(job.result(), job) if _WAITING.done(job, polls) else None
 
 
 def _arrived(upload: dict[str, Any]) -> str | None:
@@ -122,17 +139,46 @@ def _arrived(upload: dict[str, Any]) -> str | None:
     return upload.get("id")
 
 
-def _outcome(placed: dict[str, Any], url: str) -> list[Any]:
-    save = html.A("Download the rows", href=url, download="", id="apply-download", className="button primary")
-    groups = [[[swatch(group_colour(at)), name], *rest] for at, (name, *rest) in enumerate(placed["groups"])]
-    tables = [text_table(["Group", "New rows", "Share", "Don't fit"], groups)]
-    if placed["misfits"]:
-        tables.append(text_table(["Fit worst", "Nearest group", "Outlier score"], placed["misfits"]))
-    return [
+def _outcome(placed: dict[str, Any], job: Job) -> list[Any]:
+    def link(words: str, file: str, name: str, **more: Any) -> html.A:
+        return html.A(
+            words, href=download_url(job, file, download_name(placed["name"], name)), download="", **more
+        )
+
+    save = [
+        link("Report", REPORT_FILE, "placed.html", id="apply-report", className="button"),
+        link("Download the rows", ROWS_FILE, "placed.csv", id="apply-download", className="button primary"),
+    ]
+    parts: list[Any] = [
         html.Div(
             [html.H3(f"{placed['name']}: {placed['summary']}"), html.Div(save, className="tools")],
             className="row",
         ),
-        *(notice(words, "warning") for words in placed["notices"]),
-        html.Div([html.Div(tables, className="stack"), graph(figure=placed["map"])], className="apply-steps"),
+        *(notice(_told(words, note), "warning") for words, note in placed["notices"]),
     ]
+    if course := placed["course"]:
+        plot = html.Div(
+            graph("apply-along", course["along"]),
+            className="plot",
+            style={"height": f"{course['height'] - 90}px"},
+        )
+        parts += [html.P(course["story"], id="apply-story"), plot]
+    columns, groups = placed["groups"]
+    tables = [
+        text_table(
+            columns, [[[swatch(group_colour(at)), name], *rest] for at, (name, *rest) in enumerate(groups)]
+        ),
+        text_table(*placed["shifted"]) if placed["shifted"][1] else html.P(NO_SHIFT, className="muted"),
+    ]
+    on_map = html.Div([graph(figure=placed["map"]), html.P(MAP_HINT, className="hint")], className="stack")
+    parts.append(html.Div([html.Div(tables, className="stack"), on_map], className="apply-steps"))
+    if placed["misfits"][1]:
+        parts += [html.P(placed["blamed"]), html.Div(text_table(*placed["misfits"]), className="reasons")]
+    return parts
+
+
+def _told(words: str, note: dict[str, Any] | None) -> list[Any]:
+    if not (note and "day_first" in note["change"]):
+        return [words]
+    button = apply_reading.day_button(note["change"]["day_first"])
+    return [words, " ", html.Button(note["action"], id=button, className="note-action")]

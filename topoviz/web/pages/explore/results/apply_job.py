@@ -2,23 +2,22 @@
 
 from typing import Any
 
-import numpy as np
-
 from topoviz.analysis import Model
+from topoviz.analysis.applied import Applied, read_for
 from topoviz.analysis.archive import write_blocks
-from topoviz.analysis.browse import first_in_order
-from topoviz.analysis.summaries import row_names
-from topoviz.export import placed_rows
-from topoviz.figures import groups_words
+from topoviz.export.applied_report import applied_report
+from topoviz.export.report import course_section
+from topoviz.export.rows import analysed_rows
+from topoviz.figures import applied_words, groups_words
 from topoviz.figures.groups_map import new_rows_map
-from topoviz.tables import read_file
+from topoviz.tables import Note
 from topoviz.web.jobs import current_job
 from topoviz.web.jobs.job import Report
 from topoviz.web.storage import current_workspace
 
 ModelSource = dict[str, Any]  # {"upload": id} or {"run": id, "revision": n}
 
-ROWS_FILE = "rows.csv"
+ROWS_FILE, REPORT_FILE = "rows.csv", "report.html"
 _MOST_MISFITS = 5
 
 
@@ -31,30 +30,28 @@ def open_model(source: ModelSource) -> tuple[str, Model]:
     return run.name, run.analysis().model
 
 
-def place_rows(_: Report, source: ModelSource, upload_id: str) -> dict[str, Any]:
-    """Writes the rows with their results, and returns what the dialog shows."""
-    model, upload = open_model(source)[1], current_workspace().upload(upload_id)
-    reading = read_file(upload.path, **model.read_options)
-    rows, notices = model.apply(reading.table)
-    write_blocks(current_job().output / ROWS_FILE, placed_rows(reading, model, rows))
-
-    names = model.group_names
-    sizes, misfits = (
-        np.bincount(groups, minlength=len(names)) for groups in (rows.group, rows.group[~rows.fits])
+def place_rows(
+    _: Report,
+    source: ModelSource,
+    upload_id: str,
+    options: dict[str, Any] | None = None,
+    day_first: bool | None = None,
+) -> dict[str, Any]:
+    """Writes the rows with their results and the report, and returns what the dialog shows."""
+    (name, model), upload = open_model(source), current_workspace().upload(upload_id)
+    applied = Applied.of(
+        model, read_for(model, upload.path, **options or {}), upload.name, day_first=day_first
     )
-    worst = first_in_order(rows.outlier, np.flatnonzero(~rows.fits), _MOST_MISFITS, descending=True)
-    worst_names = row_names(reading.table, model.preparation.row_name, rows.index[worst])
+    write_blocks(current_job().output / ROWS_FILE, analysed_rows(applied))
+    write_blocks(current_job().output / REPORT_FILE, applied_report(applied, name))
     return {
         "name": upload.name,
-        "summary": groups_words.placed(rows),
-        "notices": [*reading.notices, *notices],
-        "groups": [
-            [name, f"{size:,}", groups_words.percent(size / len(rows)), f"{n:,}"]
-            for name, size, n in zip(names, sizes, misfits, strict=True)
-        ],
-        "misfits": [
-            [name, names[rows.group[row]], groups_words.score(rows.outlier[row])]
-            for name, row in zip(worst_names, worst, strict=True)
-        ],
-        "map": new_rows_map(model, rows),
+        "summary": groups_words.placed(applied.rows),
+        "blamed": applied_words.blamed(applied),
+        "notices": [[str(told), vars(told) if isinstance(told, Note) else None] for told in applied.notices],
+        "course": course_section(applied, applied.course, applied.departures) if applied.has_course else None,
+        "groups": applied_words.shares(applied),
+        "shifted": applied_words.shifted(applied),
+        "misfits": applied_words.worst(applied, _MOST_MISFITS),
+        "map": new_rows_map(model, applied.rows),
     }
