@@ -17,7 +17,8 @@ from topoviz.misfits.scorer import MISFIT, Scorer
 _SHARE, _SHARE_FROM_START = 0.25, 0.5
 _LEAST_GAIN, _MOST_STRETCHES = 5.0, 5
 _START, _FEWEST_IN_START, _MOST_IN_START = 1 / 8, 50, 2000
-_LEAST_DRIFT, _MARGIN = 0.04, 1.25  # a drift's gain as a share of the rows, and its score
+_LEAST_DRIFT = 0.04  # its gain, as a share of the rows
+_MARGIN = 1.5  # on the limit: a short start shows less than the usual wandering of a steady process
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 _MOVERS = 3
 
@@ -60,17 +61,10 @@ def of_training_rows(grouped: GroupedRows, course: Course) -> Departures:
     rows, labels = grouped.map.space_.encode(grouped.matrix[thinned.rows]), np.zeros(len(thinned), np.intp)
     first = np.random.default_rng(0).permutation(size)
     scorer = Scorer.fit(rows[first], labels[first], labels[:1], times=first)
-    later, scores = thinned.part(slice(size, None)), scorer.score(rows[size:], labels[size:])
-    found = stretches(scores > _MARGIN, _SHARE_FROM_START, max(_LEAST_DRIFT * len(later), _LEAST_GAIN))
+    later, scores = thinned.part(slice(size, None)), scorer.score(rows[size:], labels[size:]) / _MARGIN
+    found = stretches(scores > MISFIT, _SHARE_FROM_START, max(_LEAST_DRIFT * len(later), _LEAST_GAIN))
     if not found:
         return from_training(grouped, course)
-    # The margin is for being sure of a drift. It began where the rows first passed the limit.
-    fitting = np.append(-1, np.flatnonzero(scores <= MISFIT))
-    ends = [0, *(stop for _, stop in found)]
-    found = [
-        Stretch(max(int(fitting[fitting.searchsorted(start) - 1]) + 1, end), stop)
-        for (start, stop), end in zip(found, ends, strict=False)
-    ]
     baseline = Moments.of(grouped.matrix[thinned.rows[:size]])
     return Departures(later, scores, found, baseline, _movers(grouped, later, found, baseline), size * step)
 

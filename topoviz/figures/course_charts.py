@@ -45,6 +45,9 @@ def along(
         "tickvals": _SCORE_TICKS,
         "ticktext": [f"{tick:,g}" for tick in _SCORE_TICKS],
     }
+    heights = np.log10([MISFIT, *(score for trace in bands[0][2] for score in trace["y"])])
+    low, high = heights.min() - 0.05, heights.max()
+    axes["yaxis"]["range"] = [low, high + 0.2 * (high - low) + 0.05]  # with room for the onset's label
     if len(grouped.groups) > 1:
         axes[f"yaxis{len(bands)}"] |= {"range": [0, 1], "showticklabels": False, "showgrid": False}
     x_axis = {

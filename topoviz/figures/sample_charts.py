@@ -97,8 +97,9 @@ def load_maps(analysis: Analysis, samples: Samples, levels: list[int]) -> dict[s
             analysis.lattice,
             np.where(loads[at] > 0, loads[at].clip(max=top), np.nan),
             "",
+            scale="load",
             limits=(0, top),
-            ends=("0%", f"{top:.1%}+"),
+            ends=("0%", f"{100 * top:.2g}%+"),
             tips=[
                 f"{count(n, 'row')}, {share:.1%}"
                 for n, share in zip(samples.loads[at].tolist(), loads[at], strict=True)

@@ -15,6 +15,7 @@ from topoviz.errors import InputError
 from topoviz.tables.assignment import Assignment, assign_roles
 from topoviz.tables.bands import counts
 from topoviz.tables.choices import ROLES, Choices
+from topoviz.tables.notes import Note
 from topoviz.tables.numeric import NumericFit, apply_transforms, untransformed
 from topoviz.tables.questions import totals_question
 from topoviz.tables.renamed import under_old_names
@@ -283,7 +284,11 @@ def _transform_kinds(table: pd.DataFrame, choices: Choices, assigned: Assignment
         for name in numbers
         if assigned.roles[name] == "train" and name not in assigned.orders
     }
-    kinds = {name: automatic if kind == "auto" else kind for name, kind in kinds.items()}
+    usual = table.attrs.get("transforms", {}) if automatic == "auto" else {}
+    if declared := [name for name, kind in kinds.items() if kind == "auto" and name in usual]:
+        said = f"Trained on a log-like scale (arcsinh), as is usual for such channels: {listed(declared)}."
+        assigned.notices.append(Note(said, "Don't transform", {"without": ["skew"]}))
+    kinds = {name: usual.get(name, automatic) if kind == "auto" else kind for name, kind in kinds.items()}
     return kinds | dict.fromkeys(assigned.orders, "none")
 
 

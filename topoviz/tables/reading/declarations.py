@@ -23,9 +23,15 @@ class _Shared(dict[str, Any]):
 
 
 def declare(
-    table: pd.DataFrame, roles: Mapping[str, str], orders: Mapping[str, Sequence[str]] | None = None
+    table: pd.DataFrame,
+    roles: Mapping[str, str],
+    orders: Mapping[str, Sequence[str]] | None = None,
+    transforms: Mapping[str, str] | None = None,
 ) -> None:
-    """A role is label, name, show or ignore. An order lists a text column's levels from low to high."""
-    for key, declared in (("roles", roles), ("orders", orders or {})):
+    """A role is label, name, show, ignore or file. An order lists a text column's levels from low to high.
+
+    A transform is the one that such a column is usually given.
+    """
+    for key, declared in (("roles", roles), ("orders", orders or {}), ("transforms", transforms or {})):
         if present := {name: value for name, value in declared.items() if name in table.columns}:
             table.attrs[key] = _Shared(present)

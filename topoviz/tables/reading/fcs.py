@@ -1,5 +1,6 @@
 """Flow and mass cytometry files, through FlowIO."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from topoviz.tables.reading.options import OptionNotice, ReadOptions
 from topoviz.tables.typed import unique_names
 
 _SPILLOVER_KEYWORDS = ("spillover", "spill")  # FCS 3.1's own, and the one that BD used before it
+_LINEAR = re.compile(r"(?i)[bvr]?[fs]sc|[fs]s\b|width")
 _ACQUISITION = {"time", "event_length", "cell_length", "event #", "center", "offset", "residual"}
 
 
@@ -43,7 +45,13 @@ def read_fcs(path: Path, options: ReadOptions, most_cells: int | None) -> TypedT
 
     table = pd.DataFrame(events, columns=names, copy=False)
     own = [name for name, channel in zip(names, channels, strict=True) if channel.lower() in _ACQUISITION]
-    declare(table, dict.fromkeys(own, "show"))
+    # Light scatter is linear. A stain's signal spans decades, and compensation spreads its lowest about zero.
+    stains = [
+        name
+        for name, channel in zip(names, channels, strict=True)
+        if name not in own and not _LINEAR.match(channel)
+    ]
+    declare(table, dict.fromkeys(own, "show"), transforms=dict.fromkeys(stains, "arcsinh"))
     return TypedTable(table, {}, notices)
 
 

@@ -99,8 +99,8 @@ def read_table(path: Paths, **options: Any) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        Uniquely named columns of numbers or of text. If the format declares columns' roles or the order of
-        their levels, these are in ``attrs["roles"]`` and ``attrs["orders"]``.
+        Uniquely named columns of numbers or of text. If the format declares columns' roles, the order of their
+        levels or their usual transform, these are in ``attrs``, under "roles", "orders" and "transforms".
 
     Raises
     ------
@@ -212,7 +212,9 @@ def _from_typed(typed: TypedTable, options: ReadOptions) -> Reading:
     reading = _from_grid(
         grid, table.columns.tolist(), replace(options, decimal=".", kinds=kept | options.kinds), typed.notices
     )
-    declare(reading.table, table.attrs.get("roles", {}), table.attrs.get("orders"))
+    declare(
+        reading.table, table.attrs.get("roles", {}), table.attrs.get("orders"), table.attrs.get("transforms")
+    )
     if not options.transpose:
         reading = replace(reading, written=reading.written.assign(**typed.written))
     return replace(reading, options=options, partial=typed.partial)

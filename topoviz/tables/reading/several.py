@@ -91,7 +91,11 @@ def read_several(
     column = unique_names([*table.columns, FILE_COLUMN])[-1]
     origins = pd.array(names, "str").take(np.repeat(np.arange(len(names)), list(map(len, tables))))
     table = pd.concat([pd.DataFrame({column: origins}), table], axis=1)
-    declare(table, first.table.attrs.get("roles", {}) | {column: "file"}, first.table.attrs.get("orders"))
+    declare(
+        table,
+        first.table.attrs.get("roles", {}) | {column: "file"},
+        *map(first.table.attrs.get, ("orders", "transforms")),
+    )
     # A guess that differs between the files stays a guess.
     agreed = {
         field.name: getattr(first.options, field.name)

@@ -22,7 +22,7 @@ def layout(source: Draft | None = None) -> html.Div:
     """`source` is a former value of `ids.DATA`, to start from."""
     return html.Div(
         [
-            drop_zone(ids.UPLOAD, "Drop tables or browse", "CSV, Excel, Parquet and more", whole_page=True),
+            drop_zone(ids.UPLOAD, "Drop a table or browse", "CSV, Excel, Parquet and more", whole_page=True),
             field("Table", choice(ids.SOURCE, {}, None, searchable=False, maxHeight=480, placeholder="")),
             html.Div(id="data-summary"),
             html.Button("Columns and preview", id="data-open", className="button"),

@@ -33,13 +33,13 @@ def layout() -> html.Div:
     return html.Div(
         [
             panel(
-                "Each level's share of each group",
+                "In the groups",
                 html.P(id="samples-summary"),
                 html.Div(graph("samples-bars"), id="samples-holder"),
                 tools=[choice("samples-column", {}, None, placeholder=""), shares],
             ),
             panel(
-                "Each level's load on the map",
+                "On the map",
                 html.Div(id="samples-maps"),
                 hint=sample_charts.LOADS_HINT,
                 tools=[html.Div(levels, id="samples-choose", hidden=True), loads],
