@@ -37,7 +37,7 @@ def test_files_of_different_layouts_are_one_table(files, tmp_path):
 
 def test_the_file_that_differs_is_named(files):
     sample(0, 0).rename(columns={"y": "z"}).to_csv(files[1], index=False)
-    with pytest.raises(InputError, match="Unlike “well.csv”, “ill.csv” lacks “y”"):
+    with pytest.raises(InputError, match=r"Unlike “well\.csv”, “ill\.csv” lacks “y”"):
         read_file(files)
     with pytest.raises(InputError, match="named twice"):
         read_file([files[0], files[0]])

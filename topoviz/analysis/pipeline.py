@@ -151,7 +151,7 @@ def _lasting(source: Source, preparation: Preparation) -> dict[str, Any]:
             kinds[name] = "text"
     lasting = {name: options.get(name) for name in ("missing", "transpose", "bounds", "keep_totals")}
     lasting |= {"kinds": kinds, "usual_decimal": options.get("decimal"), "usual_sheet": source.sheet}
-    if not codecs.lookup(options.get("encoding") or "utf-8").name.startswith("utf"):
+    if not codecs.lookup(options.get("encoding") or "utf-8").name.startswith(("utf", "cp1252")):
         lasting["usual_encoding"] = options["encoding"]
     lasting = {name: value for name, value in lasting.items() if value}
     if options.get("multipliers") is not None:  # an empty list rules them out

@@ -128,7 +128,11 @@ def is_category(grouped: GroupedRows, column: str) -> bool:
 
 
 def level_counts(
-    column: pd.Series, owners: np.ndarray, n_owners: int, places: Mapping[str, float] | None = None
+    column: pd.Series,
+    owners: np.ndarray,
+    n_owners: int,
+    places: Mapping[str, float] | None = None,
+    most: int = MOST_LEVELS,
 ) -> tuple[list[str], np.ndarray]:
     """Rows counted by owner (a group or a neuron) and level. Rare levels and gaps get a level each.
 
@@ -139,7 +143,7 @@ def level_counts(
         order = np.argsort(answer_places(values.to_series(), places), kind="stable")
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     totals = np.bincount(codes[codes >= 0], minlength=len(values))
-    kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_LEVELS - (len(values) > MOST_LEVELS)])
+    kept = np.sort(np.argsort(-totals, kind="stable")[: most - (len(values) > most)])
     place = np.full(len(values) + 1, len(kept))
     place[kept], place[-1] = np.arange(len(kept)), len(kept) + 1
     width = len(kept) + 2

@@ -11,6 +11,7 @@ import pytest
 
 from support.sample_files import ARFF, ORANGE, fcs, workbook, written_by
 from topoviz.errors import InputError
+from topoviz.tables import Preparation
 
 
 def test_arff(read):
@@ -172,6 +173,10 @@ def test_fcs_is_compensated_and_named_by_marker(read):
     np.testing.assert_allclose(reading.table, true, atol=1e-3)
     assert "Compensated 2 channels" in reading.notices[-1]
     assert reading.table.attrs["roles"] == {"Time": "show"}
+    assert {name: one.kind for name, one in Preparation.fit(reading.table).transforms.items()} == {
+        "CD4": "arcsinh",
+        "CD8": "arcsinh",
+    }
     np.testing.assert_allclose(read(content, compensate=False).table, observed, atol=1e-3)
 
 

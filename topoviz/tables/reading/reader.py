@@ -99,8 +99,8 @@ def read_table(path: Paths, **options: Any) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        Uniquely named columns of numbers or of text. If the format declares columns' roles, the order of their
-        levels or their usual transform, these are in ``attrs``, under "roles", "orders" and "transforms".
+        Uniquely named columns of numbers or of text. If the format declares columns' roles, the order of
+        their levels or their usual transform, ``attrs`` has them as "roles", "orders" and "transforms".
 
     Raises
     ------
