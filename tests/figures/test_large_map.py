@@ -8,8 +8,8 @@ import pytest
 from tests.analysis.samples import LINK, analysed, customers, segmented
 from topoviz import analyse
 from topoviz.figures import more_maps
+from topoviz.figures.cells import border_sides
 from topoviz.figures.groups_map import column_map, outside_key
-from topoviz.figures.groups_outline import borders
 from topoviz.figures.groups_words import gist
 from topoviz.figures.large_map import CONTENTS, fitted_names, large_map, usual_content
 from topoviz.figures.profile_table import shown_lines
@@ -59,7 +59,7 @@ def test_a_bar_is_as_tall_as_its_neurons_value():
 
 @pytest.mark.parametrize(("kind", "sides", "length"), [("rect", 4, 1), ("hex", 6, 3**-0.5)])
 def test_a_lone_cell_is_closed_in_by_its_border(kind, sides, length):
-    found = borders(Lattice((3, 3), kind), (np.arange(9) == 4).astype(int))
+    found = border_sides(Lattice((3, 3), kind), (np.arange(9) == 4).astype(int))
     np.testing.assert_allclose(np.linalg.norm(found[:, 0] - found[:, 1], axis=1), [length] * sides)
     assert len(np.unique(found.reshape(-1, 2).round(6), axis=0)) == sides
 

@@ -150,7 +150,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         grouping = self._find_groups(rows, space, bounds, times)
         assert self._row_leaves is not None
         labels = grouping.leaf_groups(grouping.n_main)[self._row_leaves]
-        if untrained.shape is None:
+        if untrained.shape is None and untrained.refinable:
             untrained.set_params(shape=shape_for(len(rows), len(space.columns), grouping.n_main))
         judged = sample_rows(order, MIXTURE_ROWS)
         choose = resolving_stop(space.encode(rows[judged]), labels[judged], self.kernel, self.climb)

@@ -61,6 +61,7 @@ class TopographicMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     _n_features_out = 2
     knee_share = udl.KNEE  # of the dataload SD's fall
+    refinable = True  # whether many groups should get a finer lattice
     _settling = 0  # further epochs at the knee's range
     _treat_outliers = staticmethod(clip_outliers)
     _linear = False  # see `Trainer.linear`

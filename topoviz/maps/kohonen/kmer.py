@@ -74,6 +74,7 @@ class KMER(KohonenMap):
     # Its small steps lag behind the cooling. Given time to settle, it is as sharp at a wider range.
     knee_share = 0.72
     _settling = 8
+    refinable = False  # with fewer rows to a radius it is less well ordered, and has more false peaks
 
     def _radii(self, rows: np.ndarray) -> np.ndarray:
         return neighbour_radii(rows, self.state_.weights, self.rho)
