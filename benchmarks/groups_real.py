@@ -71,7 +71,7 @@ DEVELOPMENT: dict[str, Callable[[], Labelled]] = {
 
 KEPT_ASIDE: dict[str, Callable[[], Labelled]] = {
     "heights": lambda: _from_r("carData", "Davis", "sex", "weight", "repht"),
-    "leaves": lambda: _from_r("modeldata", "leaf_id_flavia", "species", "outlying_polar", "std_blue_v"),
+    "leaves": lambda: _from_r("modeldata", "leaf_id_flavia", "species", "outlying_polar", "correlation"),
     "car types": lambda: _from_r("MASS", "Cars93", "Type", "Min.Price", "Turn.circle"),
     "crabs": lambda: _from_r("MASS", "crabs", "sp", "FL", "BD"),
     "cell images": lambda: _from_r("modeldata", "cells", "class", "angle_ch_1", "width_ch_1"),
