@@ -22,7 +22,7 @@ def test_a_continuum_is_cut_shaped_profiled_and_handed_over(page, tmp_path, monk
     page.until(lambda: page.find_elements("#segments-4[aria-pressed='true']"))
     page.until(lambda: len(page.find_elements("#neuron-inspector .gist")) == 4)
     for claim in ("mode", "valley", "tested", "tentative"):
-        assert claim not in page.text("#views").replace("Peaks and modes", "")
+        assert claim not in page.text("#views")
 
     page.click("#neuron-inspector [data-select-group='0']")
     Select(page.wait_for_element("#neuron-inspector .merge")).select_by_visible_text("Segment 4")

@@ -41,9 +41,7 @@ PICTURES = {
         "Discs are peaks. Colours are labels, or groups if there is no label column.",
         _labelled_peaks,
     ),
-    "hc": Picture(
-        "Groups (HC)", "Numbered discs are tested modes; rings are further raw peaks.", views.climbing
-    ),
+    "hc": Picture("Groups (HC)", "Numbered discs are groups; rings are further raw peaks.", views.climbing),
     "dl": Picture("Dataloads (DL)", "Darker neurons win more rows; empty ones none.", views.dataloads),
     "mid": Picture("Distances (MID)", "Dark ridges part the groups.", more_maps.mid_matrix),
     "sammon": Picture("Net (Sammon)", "Crossing threads are tangles.", views.sammon_net),

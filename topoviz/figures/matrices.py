@@ -22,7 +22,7 @@ _KEY = {
     "raw peak": "○ raw peak",
     "mixed": "▣ mixed cell",
 }
-_LEAST_SIDE, _LEAST_STRIP = 150, 280  # pixels between a lattice's outer neurons, in the narrowest panel
+_LEAST_SIDE, _LEAST_STRIP = 135, 280  # pixels between a lattice's outer neurons, in the narrowest panel
 _MOST_MIXED = 4  # groups named or drawn in one cell
 _LEAST_SEEN = 0.01  # of a cell's area
 _MOST_CLIMB_LINES = 1000

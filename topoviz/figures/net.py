@@ -109,7 +109,7 @@ def isolines(plane: Plane, mixture: KernelMixture, box: np.ndarray, through: Sla
     heights /= max(heights.max(), 1e-300)
     shown, line = (
         plane.shown(grid),
-        {"color": INK, "width": 1.2} if through else {"color": MUTED, "width": 0.8},
+        {"color": ACCENT, "width": 1.8} if through else {"color": MUTED, "width": 0.8},
     )
     if plane.is_line:
         return marks_at(np.column_stack([shown[:, 0], heights[0]]), mode="lines", line=line | {"width": 1.5})

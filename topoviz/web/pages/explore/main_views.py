@@ -24,7 +24,7 @@ _CAPTIONS = {  # title, term and hint
         "The lower, the more even the neurons' loads.",
     ),
     "dens-matrix": ("Density", "DENS", "Lines part the hills."),
-    "hc-matrix": ("Peaks and modes", "HC", "Thin lines climb to the peaks."),
+    "hc-matrix": ("Peaks and groups", "HC", "Thin lines climb to the peaks."),
     "dl-matrix": ("Rows per neuron", "DL", "Outlined cells win no rows."),
     "sammon-net": ("The net, flattened", "Sammon", "Folds mean a badly ordered map."),
     "data-space": ("Data space", "", "The rows, the net and the density's isolines. Drag to zoom."),
