@@ -12,7 +12,7 @@ from topoviz.tables.answers import answer_places
 from topoviz.tables.bands import bands, varies
 from topoviz.tables.choices import Choices
 from topoviz.tables.notes import Note
-from topoviz.tables.possible import Walls
+from topoviz.tables.possible import Walls, wild_bounds
 from topoviz.tables.questions import missing_code_questions, missing_codes
 from topoviz.tables.scaling import centre_and_spread
 from topoviz.tables.transforms import Transform, fit_transforms
@@ -94,9 +94,9 @@ class NumericFit:
             low, high = fences(ordered)
             rated = [name in self.ratings for name in names]
             low[rated], high[rated] = -np.inf, np.inf
-            bounds[:, 2], bounds[:, 3] = low, high
-            ordered = without_wild(ordered, low, high)
+            sorted_values, ordered = ordered, without_wild(ordered, low, high)
             for column in np.flatnonzero(np.isfinite(low) | np.isfinite(high)).tolist():
+                bounds[column, 2:] = wild_bounds(sorted_values[column], low[column], high[column])
                 values = one(band[column]) if (one := transforms[column]) else band[column]
                 self._wild.append(
                     (names[column], np.flatnonzero((values < low[column]) | (values > high[column])))

@@ -8,6 +8,7 @@ from topoviz.tables.bands import at, counts
 
 _FEWEST_VALUES = 50
 _PILE_ROWS, _PILE_SHARE = 10, 0.05
+_SHORT_OF_WILD = 0.1  # of the way back to the fence
 _MOST_NEAR_MISSES = 0.002  # a row
 
 
@@ -43,3 +44,15 @@ def _walls(ordered: np.ndarray, n: np.ndarray, spared: int) -> np.ndarray:
     least = np.where(low == at(ordered, np.minimum(first + pile, last)), low, np.where(low >= 0, 0, np.nan))
     greatest = np.where(high == at(ordered, np.maximum(last - pile, first)), high, np.nan)
     return np.where((n >= _FEWEST_VALUES)[:, None], np.column_stack([least, greatest]), np.nan)
+
+
+def wild_bounds(ordered: np.ndarray, low: float, high: float) -> tuple[float, float]:
+    """Just short of a sorted column's nearest wild cell on each side, or NaN if that side has none.
+
+    A fence may stand right on the last sound value, which a fresh row passes easily.
+    """
+    below, above = ordered[ordered < low], ordered[ordered > high]
+    return (
+        below[-1] + _SHORT_OF_WILD * (low - below[-1]) if len(below) else np.nan,
+        above[0] - _SHORT_OF_WILD * (above[0] - high) if len(above) else np.nan,
+    )
