@@ -27,10 +27,10 @@
     if (shown?.id !== id) return;
     // A name is already in its box, and redrawing the boxes would wipe the next one as it is typed.
     const typed = edit.action === "renamed";
-    if (!typed) set("selection", { data: null });
-    set("alert", { hidden: true });
+    if (!typed && topoviz.overlay.selected().length) set("selection", { data: null });
+    if (!document.getElementById("alert").hidden) set("alert", { hidden: true });
     shown = answer;
-    set("shown-run", { data: { ...answer, typed } });
+    set("shown-run", { data: { ...answer, edited: true, typed } });
   }
 
   function send(element, ...more) {

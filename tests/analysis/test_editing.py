@@ -1,5 +1,7 @@
 import io
+import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -125,6 +127,16 @@ def test_a_model_keeps_no_earlier_name_and_refuses_edits_that_do_not_fit(tmp_pat
                     member.write(source.read(name))
     with pytest.raises(InputError, match="edits don't fit"):
         Model.open(tmp_path / "model")
+
+
+def test_a_version_1_run_can_be_edited_and_undone(tmp_path):
+    shutil.copytree(Path(__file__).parent / "saved/version-1/run", tmp_path / "run")
+    old = Analysis.open(tmp_path / "run")
+    old.segmented(4).merged(0, 1).update(tmp_path / "run")
+    edited = Analysis.open(tmp_path / "run")
+    assert edited.group_names == ["Segment 1", "Segment 2", "Segment 3"]
+    assert edited.undone().undone().group_names == old.group_names
+    np.testing.assert_array_equal(edited.undone().undone().rows.group, old.rows.group)
 
 
 def test_another_frame_is_cut_into_as_many_segments():

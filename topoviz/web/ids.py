@@ -3,7 +3,8 @@
 URL = "url"
 
 # The finished run on show: {"id": str, "revision": int}. None until there is one. Write it
-# after changing the run, and every view redraws. assets/edits.js adds "typed" after a name was typed.
+# after changing the run, and every view redraws. assets/edits.js adds "edited", which says that the
+# map is the one already drawn, and "typed" after a name was typed.
 RUN = "shown-run"
 
 # Write a run's id here to open it, finished or not. The page follows its training, then sets RUN.

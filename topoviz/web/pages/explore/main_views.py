@@ -67,8 +67,10 @@ def register(app: Dash) -> None:
         run = shown_run(shown)
         analysis = run.analysis()
         found, training = analysis.headline_parts
+        unchanged = (views.curve, views.dataloads) if shown and shown.get("edited") else ()
         figures = (
-            view(analysis) for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
+            no_update if view in unchanged else view(analysis)
+            for view in (views.curve, views.climbing, views.dataloads, views.sammon_net)
         )
         headline = [html.Strong(f"{found} "), training]
         return headline, run_notes(run, analysis), _arrangement(analysis), draft_of(run.source), *figures

@@ -53,7 +53,7 @@ def layout() -> html.Div:
                 hint=html.Span(id="group-hint"),
                 tools=html.Div(id="group-tools", className="selection-tools"),
             ),
-            panel("On the map", graph("groups-map", linked=True)),
+            panel("On the map", graph("groups-map", linked=True), id="groups-map-panel"),
             against,
         ],
         className="results groups-tab",
