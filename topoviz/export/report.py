@@ -147,6 +147,7 @@ def course_section(grouped: GroupedRows, course: Course, found: Departures) -> d
         "path": course_charts.path(grouped, course)
         if course.column and order_matters(grouped, course)
         else None,
+        "visits": course_charts.time_map(grouped, course, []),
         "path_hint": course_charts.PATH_HINT,
     }
 

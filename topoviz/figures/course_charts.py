@@ -15,7 +15,7 @@ from topoviz.figures.figure import Figure, Trace, compact, figure, marks_at, mes
 from topoviz.figures.palette import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, group_colour, translucent
 from topoviz.misfits.scorer import MISFIT
 
-PATH_HINT = "The line follows the rows from the ring to the square, a few at a time."
+PATH_HINT = "From the ring to the square, a few rows a step."
 _MOST_POINTS, _MOST_BARS, _ROWS_A_BAR = 1500, 160, 8
 _MOST_STEPS = 40
 _LEAST_SCORE = 0.1

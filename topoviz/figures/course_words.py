@@ -66,7 +66,8 @@ def succession(grouped: GroupedRows, course: Course) -> str:
     changes = np.count_nonzero(np.diff(groups))
     along = "the table's order" if course.column is None else quoted(course.column)
     if changes <= 0.25 * by_chance * len(groups):
-        return f"The {noun}s follow {along}: they come one after another, in {changes + 1:,} stretches."
+        how = "come one after another" if changes < 4 * len(shares) else "take turns"
+        return f"The {noun}s follow {along}: they {how}, in {changes + 1:,} stretches."
     parts = np.arange(len(groups)) * (n_parts := int(np.clip(len(groups) // 50, 2, 10))) // len(groups)
     counts = np.bincount(parts * len(shares) + groups, minlength=n_parts * len(shares)).reshape(n_parts, -1)
     chance = np.sqrt(n_parts * shares * (1 - shares) / len(groups))

@@ -53,6 +53,8 @@ def register(app: Dash) -> None:
         values = {control["id"]["name"]: control.get("value") for control in ctx.inputs_list[1]}
         lasting = open_model(source)[1].read_options
         chosen = options_from(values, lasting)
+        if lasting.get("multipliers") and chosen.get("multipliers", ()) is None:
+            del chosen["multipliers"]  # the model's own list of columns stands
         others = {name: value for name, value in draft["options"].items() if name not in values}
         options = others | {
             name: value for name, value in chosen.items() if value != _plain(lasting.get(name, ...))
@@ -80,7 +82,10 @@ def register(app: Dash) -> None:
         except InputError:
             shown = Preview(sheets=sheet_names(path))
         troubled = shown.reading is None or bool(model.preparation.absent(shown.reading.table))
-        controls = read_controls(draft | {"options": model.read_options | draft["options"]}, shown, _option)
+        # Every model has a rule for these, which is worth a control only if this file has such cells.
+        idle = {"bounds", "multipliers"} - {getattr(notice, "option", "") for notice in shown.notices}
+        lasting = {name: value for name, value in model.read_options.items() if name not in idle}
+        controls = read_controls(draft | {"options": lasting | draft["options"]}, shown, _option)
         rows = [html.Div(first_rows(shown.reading.table), className="first-rows")] if shown.reading else []
         return html.Details(
             [
