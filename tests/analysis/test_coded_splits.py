@@ -37,3 +37,11 @@ def test_a_saved_run_keeps_what_its_notes_can_do(tmp_path):
         "change": {"missing_codes": {"x": [-999]}},
         "question": True,
     }
+
+
+def test_the_question_samples_the_same_rows_in_any_order(monkeypatch):
+    table, seen = pd.concat([TWO] * 4) + RNG.normal(size=(1600, 2)), []
+    monkeypatch.setattr("topoviz.analysis.coded_splits._are_other_codes", lambda *pair: seen.append(pair))
+    for one in (table, table.sample(frac=1, random_state=0)):
+        assert not questions(analyse(one))
+    np.testing.assert_array_equal(*(np.sort(np.concatenate(pair), axis=None) for pair in seen))

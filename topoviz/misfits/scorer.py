@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from topoviz._compute.distances import nearest
 from topoviz._compute.parallel import in_pieces, single_threaded_blas
 from topoviz._compute.sampling import order_by_value, sample_rows
 from topoviz._compute.simd import compiled
@@ -19,6 +20,7 @@ from topoviz.misfits.shapes import WIDEST_FULL, Shapes
 MISFIT = 1.0  # a row whose score is above this doesn't fit
 _IMPOSSIBLE = 2.0  # the least score of a row with a value out of bounds
 _MOST_IMPOSSIBLE = 0.25  # bounds that more of the training rows break are no bounds
+_FAR_OUT, _MIDDLE_ROWS = 20, 31
 _FOLDS, _WIDE_FOLDS = 10, 4
 _FEWEST_IN_GROUP = 5
 _SAMPLE_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 300_000, 2000, 10_000
@@ -79,10 +81,11 @@ class Scorer:
             return measured
 
         with single_threaded_blas():
-            measured = held_out(np.ones(len(rows), bool))
-            # Gross outliers would stretch the shapes until their like fitted.
-            if not (sound := ~np.any([calibration.cut_off(own) for own in measured.T], axis=0)).all():
-                measured = held_out(sound)
+            # Gross outliers would stretch the shapes until their like fitted. The furthest hide the others
+            # even from held-out rows, so those go first.
+            measured = held_out(sound := ~_far_out(rows, groups))
+            if (gross := sound & np.any([calibration.cut_off(own) for own in measured.T], axis=0)).any():
+                measured = held_out(sound := sound & ~gross)
             rate = max(calibration.FALSE_ALARMS - impossible.mean(), calibration.FALSE_ALARMS / 2)
             return cls(fitted(sound), label_shapes, calibration.limits(measured, rate), bounds)
 
@@ -135,6 +138,18 @@ class Scorer:
 
 def piece_rows(rows: np.ndarray) -> int:
     return max(_PIECE_CELLS // rows.shape[1], 16)
+
+
+def _far_out(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Rows that are many times further from their group's middle than nine in ten of its rows are."""
+    found = np.zeros(len(rows), bool)
+    for own in (groups == group for group in np.unique(groups)):
+        middle = np.sort(rows[own][:_MIDDLE_ROWS], axis=0)
+        middle = np.nan_to_num(middle[(~np.isnan(middle)).sum(axis=0) // 2, np.arange(rows.shape[1])])
+        squared = nearest(rows[own], middle[None])[1]
+        if usual := np.quantile(squared, 0.9, method="lower"):
+            found[own] = squared > _FAR_OUT**2 * usual
+    return found
 
 
 def _folds(groups: np.ndarray, times: np.ndarray | None, count: int) -> np.ndarray:
