@@ -47,7 +47,7 @@ def against_peers(sets: dict[str, Callable[[], generated.Labelled]]) -> str:
 
 def _marked(scores: Iterable[float], digits: int) -> list[str]:
     """The best of the untold, and the best of the told, in bold."""
-    rounded = [round(score, digits) + 0.0 for score in scores]
+    rounded = [round(float(score), digits) + 0.0 for score in scores]
     halves = rounded[: len(UNTOLD) + 1], rounded[len(UNTOLD) + 1 :]
     return [
         f"{'**' * (s == max(half))}{s:.{digits}f}{'**' * (s == max(half))}" for half in halves for s in half
