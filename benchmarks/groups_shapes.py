@@ -1,6 +1,7 @@
 """Drawn shapes for the groups benchmark: bridges, outlines, uneven densities and ragged clouds."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -56,9 +57,6 @@ DEVELOPMENT: dict[str, Callable[[Rng], Labelled]] = {
         *(r.normal(centre, 1, (150, 2)) for centre in ((0, 0), (5, 0), (2, 5), (40, 0), (45, 3), (20, 40)))
     ),
     "skewed": lambda r: stack(*(np.exp(r.normal(centre, 0.3, (250, 3))) for centre in 1.2 * np.eye(3))),
-}
-
-KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
     "waves": lambda r: stack(*(wave(r, 400, height, 0.12) for height in (0, 1.6, 3.2))),
     "bullseye": lambda r: stack(disc(r, 400, (0, 0), 0.7), arc(r, 400, 1.5, 0, _TURN, 0.08)),
     "rings and dots": lambda r: stack(
@@ -95,4 +93,39 @@ KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
     "4 rounded, 5 columns": lambda r: stack(
         *(r.normal(centre, 1, (250, 5)).round() for centre in 4 * np.eye(4, 5))
     ),
+}
+
+KEPT_ASIDE: dict[str, Callable[[Rng], Labelled]] = {
+    "nested cups": lambda r: stack(*(arc(r, 200 * k, k, 3.3, 6.1, 0.09) for k in (1, 2, 3))),
+    "zigzags": lambda r: stack(
+        *(
+            np.vstack([line(r, 110, (x, y + x % 2), (x + 1, y + 1 - x % 2), 0.06) for x in range(4)])
+            for y in (0, 1.3)
+        )
+    ),
+    "spokes": lambda r: stack(
+        *(line(r, 150, (np.cos(a), np.sin(a)), (4 * np.cos(a), 4 * np.sin(a)), 0.1) for a in range(6))
+    ),
+    "sun and moon": lambda r: stack(r.normal(0, 0.5, (300, 2)), arc(r, 250, 2.6, -1.3, 1.3, 0.18)),
+    "linked rings": lambda r: stack(
+        *(
+            np.insert(arc(r, 350, 1, 0, _TURN, 0.06), 1 + k % 2, r.normal(0, 0.06, 350), 1)
+            + np.array([1.3 * k, 0, 0])
+            for k in range(3)
+        )
+    ),
+    "frame and dots": lambda r: stack(
+        np.vstack([line(r, 200, a, b, 0.08) for a, b in pairwise([(0, 0), (6, 0), (6, 4), (0, 4), (0, 0)])]),
+        *(disc(r, 120, (x, 2), 0.7) for x in (1.8, 4.2)),
+    ),
+    "four walks": lambda r: stack(*(walk(r, 1200, (2.3 * x, 2.3 * y)) for x in (0, 1) for y in (0, 1))),
+    "two sheets": lambda r: stack(*(r.uniform((0, 0, z), (5, 5, z + 0.3), (700, 3)) for z in (0, 1.2))),
+    "12 on a ring": lambda r: stack(
+        *(r.normal((9 * np.cos(a), 9 * np.sin(a)), 1, (70, 2)) for a in np.arange(12) * _TURN / 12)
+    ),
+    "27 in a cube": lambda r: stack(*(r.normal(at, 0.2, (70, 3)) for at in np.ndindex(3, 3, 3))),
+    "18 of uneven size": lambda r: blobs(r, [400, 200, 100] * 6, 2, 5.5, 0.3),
+    "6 heavy-tailed, 3 columns": lambda r: blobs(r, [250] * 6, 3, 5, 0.3, tails=3),
+    "5 in 20 columns": lambda r: blobs(r, [300, 150, 100, 60, 40], 20, 5.5, 0.4),
+    "2 touching, 2 columns": lambda r: blobs(r, [400, 250], 2, 3.6, 0.2),
 }
