@@ -37,7 +37,10 @@ def cross_sets(graph: Graph, labels: np.ndarray, a: int, b: int, *, recut: bool 
     near = np.argpartition(np.where(smaller, -1, np.einsum("ij,ij->i", offsets, offsets)), n_near)[:n_near]
     part = cross(graph, members[near], mask[near], recut=recut)
     evidence = part.evidence - tuning.SEARCH.retry_cost
-    return part._replace(evidence=evidence) if evidence > 0 else whole
+    # A near part in pieces, such as two turns of a spiral, has valleys that the whole doesn't.
+    if evidence > 0 and graph.is_connected(members[near][~smaller[near]]):
+        return part._replace(evidence=evidence)
+    return whole
 
 
 def cross(graph: Graph, members: np.ndarray, mask: np.ndarray, *, recut: bool = True) -> Crossing:
@@ -75,7 +78,7 @@ def _straight(graph: Graph, members: np.ndarray, mask: np.ndarray, recut: bool) 
     elif evidence > cost and _is_fine(graph, members, mask):
         # Seen from the side, an even arc is thin in its middle, so the boundary itself must be sparse.
         is_narrow = graph.edges_across(members, mask) < contact.narrow_edges
-        if is_narrow or _thinning(graph, members, places) < contact.sparser:
+        if _thinning(graph, members, places) < (contact.narrow_sparser if is_narrow else contact.sparser):
             confirmed = contact_path(graph, members, mask, contact.confirming_depth)[1]
             evidence = min(evidence, confirmed - contact.confirming_cost - is_narrow * contact.narrow_cost)
     return Crossing(members, mask, places, evidence - cost)

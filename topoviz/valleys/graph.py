@@ -64,6 +64,16 @@ class Graph:
             _leaked(self.neighbours, labels, own, other, min(self.neighbours.shape[1], size // 2 + 1)) / size
         )
 
+    def is_connected(self, members: np.ndarray) -> bool:
+        """Whether edges among the members join all but a slight share of them."""
+        place = np.full(len(self), -1)
+        place[members] = np.arange(len(members))
+        ends = place[self.neighbours[members]]
+        starts = np.nonzero(ends >= 0)[0]
+        edges = coo_array((np.ones(len(starts)), (starts, ends[ends >= 0])), (len(members),) * 2)
+        largest = np.bincount(connected_components(edges, directed=False)[1]).max()
+        return bool(largest >= (1 - tuning.SEARCH.slight_share) * len(members))
+
     def pieces(self, count: int) -> np.ndarray:
         """Each row's piece, by average linkage on the edges. Parts with no edge between stay apart."""
         cells = np.arange(len(self))

@@ -104,6 +104,6 @@ def _ragged_islands(
     if not len(jumps) or jumps.max() < constants.island:
         return None
     islands = fcluster(tree, heights[jumps.argmax()], "distance") - 1
-    breaks_up = np.bincount(islands) > 2
+    breaks_up = np.bincount(islands) > 1
     is_ragged = whole[:, breaks_up[islands]].all(axis=1).mean() < constants.ragged
     return islands if breaks_up.sum() > 1 and is_ragged else None

@@ -66,10 +66,11 @@ class Contact(NamedTuple):
     fine: float = 0.15  # neighbourhoods under this share of the path can tell a bend from a valley (N)
     middle_share: float = 0.05  # of the rows count as lying in the valley (J)
     sparser: float = 1.2  # rows this much further apart than usual lie in a true valley (N)
+    narrow_sparser: float = 1.4  # the same at a narrow boundary (A)
 
 
 class Saddle(NamedTuple):
-    fewest_edges: int = 40  # across the boundary: on a shorter one the densest point is sparse by chance (N)
+    fewest_edges: int = 50  # across the boundary: on a shorter one the densest point is sparse by chance (N)
     fewest_rows: int = 10  # in the smallest ball (J)
     growth: float = 1.5  # in rows, from one ball to the next (C)
     depth: float = 0.7  # the saddle must be less dense than this x each peak (N)
@@ -119,8 +120,8 @@ class Levels(NamedTuple):
     nearest_rows: int = 3  # whose mean distance to the other set is the clearance between two (J)
     overlapping: float = 3.2  # parts under this squared distance, in mean squared radii, ... (A)
     minor_cut: float = 3.0  # ... with this many times the median merge's edges across, are minor (A)
-    touching: float = 2.0  # parts with a clearance under this many row spacings touch (J)
-    island: float = 2.0  # islands lie this many times further apart than any parts within them (A)
+    touching: float = 2.5  # parts with a clearance under this many row spacings touch (S)
+    island: float = 1.6  # islands lie this many times further apart than any parts within them (A)
     ragged: float = 0.6  # the islands' parts are ragged if all come back in less than this share (A)
     fewest_rows_to_tell: int = 30  # with fewer, one group may only mean too few rows (J)
 
