@@ -22,7 +22,7 @@ _KEPT_ASIDE = """
     causaldata/adult_services DAAG/dengue dslabs/gapminder Ecdat/BudgetFood Ecdat/HI Ecdat/Irates
     Ecdat/Workinghours ggplot2/txhousing gt/towny heplots/Iwasaki_Big_Five heplots/NeuroCog ISLR/Carseats
     ISLR/Smarket KMsurv/bfeed MASS/epil MASS/Pima.te MASS/survey MatchIt/lalonde medicaldata/covid_testing
-    mlmRev/s3bbx modeldata/concrete modeldata/hpc_cv modeldata/leaf_id_flavia modeldata/meats
+    mlmRev/s3bbx modeldata/concrete modeldata/hpc_cv modeldata/meats
     mosaicData/HELPmiss openintro/babies openintro/labor_market_discrimination openintro/mlb_teams
     openintro/sowc_demographics reshape2/french_fries robustbase/ambientNOxCH robustbase/radarImage
     Stat2Data/Diamonds Stat2Data/NCbirths Stat2Data/Pines Stat2Data/WalkTheDogs stevedata/ESSBE5
