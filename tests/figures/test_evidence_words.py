@@ -1,6 +1,7 @@
 """The words on how sure the groups are, and on what parts them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -38,3 +39,10 @@ def test_a_few_rows_are_too_few_to_tell():
     few = analyse(pd.DataFrame(np.random.default_rng(0).standard_normal((14, 3)), columns=list("abc")))
     assert few.headline.startswith("One group in 14 rows, too few to tell.")
     assert few.finder.verdict_.startswith("Too few rows to tell")
+
+
+def test_a_valley_drawn_from_some_of_the_rows_says_so(analysis):
+    valley = analysis.finder.valleys(analysis.matrix)[0]
+    assert "bars count" not in evidence_words.of_valley(analysis, valley)
+    part, held = replace(valley, counts=valley.counts // 2), analysis.group_sizes[list(valley.groups)].sum()
+    assert f"count {part.counts.sum()} of their {held} rows" in evidence_words.of_valley(analysis, part)

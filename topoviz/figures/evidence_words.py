@@ -14,6 +14,7 @@ METHOD = (
     "The search is repeated on random parts of the rows. "
     f"A group is clear if it comes back in {tuning.RESAMPLING.clear:.0%} of them."
 )
+_NEARLY_ALL = 0.9  # a valley is drawn from a sample, and from the near part of a much larger group
 _TELLING = 0.7  # by this much the two groups' shares must differ, for one column to part them
 
 
@@ -25,6 +26,13 @@ def recurrence(finder: ModeFinder, group: int) -> str:
     if np.isnan(share):
         return strength if strength == "tentative" else ""
     return f"{strength}: back in {percent(share)} of resamples"
+
+
+def no_recurrence(finder: ModeFinder) -> str:
+    """Why no group has a share of resamples."""
+    if not finder.grouping_.is_resampled:
+        return "Not measured: this run was saved by topoviz 0.1.0, which searched once. Train again to see."
+    return finder.verdict_
 
 
 def of_group(analysis: Analysis, group: int) -> str:
@@ -45,7 +53,7 @@ def of_valley(analysis: Analysis, valley: Valley) -> str:
         f"({percent(one.first_share)} of {names[0]}, {percent(one.second_share)} of {names[1]})"
         for one in (telling or found)[:2]
     ]
-    if not clauses:
-        return valley.sentence
     lead = "What parts them" if telling else "No one column parts them. The most telling"
-    return f"{valley.sentence} {lead}: {'; '.join(clauses)}."
+    told = valley.sentence + f" {lead}: {'; '.join(clauses)}." * bool(clauses)
+    drawn, held = valley.counts.sum(), analysis.group_sizes[list(valley.groups)].sum()
+    return told + f" The bars count {drawn:,} of their {held:,} rows." * bool(drawn < _NEARLY_ALL * held)

@@ -44,7 +44,6 @@ def layout() -> html.Div:
                 "Do the groups come back?",
                 html.Div(id="recurrence"),
                 term="recurrence",
-                hint=evidence_words.METHOD,
                 className="whole",
             ),
         ],
@@ -58,7 +57,7 @@ def register(app: Dash) -> None:
         analysis = found_analysis(shown)
         found = analysis.finder
         if np.isnan(found.recurrence_).all():
-            return html.P(found.verdict_, className="hint")
+            return html.P(evidence_words.no_recurrence(found), className="hint")
         rows = [
             html.Tr(
                 [
@@ -69,7 +68,10 @@ def register(app: Dash) -> None:
             )
             for group, name in enumerate(analysis.group_names)
         ]
-        return html.Table(html.Tbody(rows), className="table")
+        return [
+            html.P(evidence_words.METHOD, className="hint"),
+            html.Table(html.Tbody(rows), className="table"),
+        ]
 
     @app.callback(
         Output("merge-tree", "figure"),

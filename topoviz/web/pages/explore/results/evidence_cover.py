@@ -24,5 +24,5 @@ def register(app: Dash) -> None:
     def cover(shown: Stored) -> tuple[Any, bool]:
         if (analysis := shown_analysis(shown)).groups.are_found:
             return None, False
-        words = f"{analysis.verdict} This tab is about the groups that topoviz found. Undo returns from them."
+        words = f"{analysis.verdict} This tab is about the groups that topoviz found."
         return panel("Nothing here was tested", html.P(words), found_groups_button(analysis, "button")), True
