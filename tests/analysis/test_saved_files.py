@@ -1,16 +1,21 @@
 """Files saved by earlier releases. They are never made anew: if one of these fails, mend the reader."""
 
+import runpy
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from topoviz.analysis import Analysis, Model, Settings
+from topoviz.analysis import Analysis, Model, Settings, Source
 from topoviz.analysis.archive import reading_archive
 from topoviz.analysis.headline import describe_training
 from topoviz.analysis.model_format import unpack
+from topoviz.datasets import DATASETS
 from topoviz.export import FILES
+from topoviz.figures.evidence_words import no_recurrence
 from topoviz.tables import Choices, Preparation, read_table
 
 SAVED = Path(__file__).parent / "saved" / "version-1"
@@ -31,6 +36,7 @@ def test_a_version_1_run_opens_regroups_and_exports():
     analysis = Analysis.open(SAVED / "run")
     assert analysis.group_names == ["Group 1", "Tall", "Group 3"]
     assert analysis.group_sizes.tolist() == [120, 80, 50]
+    assert no_recurrence(analysis.finder).startswith("Not measured")
     np.testing.assert_array_equal(analysis.regrouped(2).regrouped(3).rows.group, analysis.rows.group)
     files = {name: b"".join(file.blocks(analysis)) for name, file in FILES.items()}
     assert files["rows.csv"].splitlines()[1].startswith(b"T0-000,23.47,1968.0,-999.0,north,birch,")
@@ -54,3 +60,21 @@ def test_version_1_settings_still_mean_no_automatic_step():
     stored = {"roles": {}, "label": None, "scaling": "standard", "log": [], "weights": {}}
     assert Settings.from_dict({"choices": stored}).choices == Choices(without=("all",))
     assert Settings.from_dict(Settings().to_dict()) == Settings()
+
+
+@pytest.mark.parametrize("bundled", [False, True])
+def test_the_script_of_a_version_1_run_gives_the_groups_it_was_saved_with(tmp_path, monkeypatch, bundled):
+    analysis = Analysis.open(SAVED / "run").with_group([0, 1], "Drawn")
+    table = analysis.table
+    source = Source("trees", "trees") if bundled else Source("trees.csv")
+    analysis = replace(analysis, data=replace(analysis.data, source=source))
+    monkeypatch.setitem(DATASETS, "trees", SimpleNamespace(load=lambda: table))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["reproduce.py", "model.topoviz"])
+    table.to_csv("trees.csv", index=False)
+    for name in ("model.topoviz", "reproduce.py"):
+        Path(name).write_bytes(b"".join(FILES[name].blocks(analysis)))
+    runpy.run_path("reproduce.py")
+    again, saved = pd.read_csv("reproduced.csv"), analysis.to_frame()
+    assert again.neuron.tolist() == saved.neuron.tolist()
+    assert again.mode_name.tolist() == saved.mode_name.tolist()

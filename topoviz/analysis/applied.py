@@ -18,7 +18,7 @@ from topoviz.analysis.model import Model
 from topoviz.analysis.settings import Source
 from topoviz.analysis.shifts import Shift, shifts
 from topoviz.errors import InputError
-from topoviz.tables import Choices, Note, Reading, guess_roles, read_file
+from topoviz.tables import Choices, Note, Reading, ReadOptions, as_table, guess_roles, read_file
 from topoviz.tables.dates import times_of
 from topoviz.tables.reading.reader import Paths
 from topoviz.tables.time_column import time_column
@@ -34,12 +34,14 @@ class Applied(GroupedRows):
     def of(
         cls,
         model: Model,
-        reading: Reading,
+        reading: Reading | pd.DataFrame,
         name: str = "",
         time: str | None = None,
         day_first: bool | None = None,
     ) -> Applied:
         """`time` None takes the model's time column, or else guesses one, and "" the rows' order."""
+        if not isinstance(reading, Reading):
+            reading = Reading(as_table(reading), pd.DataFrame(), ReadOptions())
         table, prepared = reading.table, model.prepare(reading.table)
         column, day_first, questions = _time(model, table, time, day_first)
         model = replace(model, preparation=replace(model.preparation, day_first=day_first))

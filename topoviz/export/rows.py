@@ -26,7 +26,7 @@ def placed_rows(reading: Reading, model: Model, rows: Placements) -> Iterator[by
     return _rows(reading.table, reading.written, reading.options.decimal, model, rows)
 
 
-def write_rows(analysis: Analysis, path: str | Path) -> None:
+def write_rows(analysis: GroupedRows, path: str | Path) -> None:
     """Save every row of the table, in order and unchanged, followed by its results."""
     write_blocks(Path(path), analysed_rows(analysis))
 

@@ -32,16 +32,40 @@ print(analysis.headline)
 write_rows(analysis, args.out)
 '''
 
+_PLACING_SCRIPT = '''\
+"""Repeats a run of topoviz 0.1.0, with its {found}.
+
+    python reproduce.py MODEL {usage}
+
+MODEL is the run's exported model. Training again would give other groups: the method has changed since.
+"""
+
+import argparse
+
+from topoviz.analysis import Model
+from topoviz.analysis.applied import Applied
+{imports}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("model")
+{arguments}parser.add_argument("--out", default="reproduced.csv")
+args = parser.parse_args()
+
+table = {table}
+write_rows(Applied.of(Model.open(args.model), table), args.out)
+'''
+
 
 def script(analysis: Analysis) -> str:
     """Users' text enters only through `repr`, so no name can become code."""
     source, found = analysis.data.source, len(analysis.group_names)
-    imports = ["from topoviz.export import write_rows", "from topoviz.tables import Choices"]
+    retrains = analysis.finder.grouping_.is_resampled  # groups saved in format version 1 can't be found again
+    imports, of_tables = ["from topoviz.export import write_rows"], ["Choices"] * retrains
     if source.dataset:
         imports.insert(0, "from topoviz.datasets import DATASETS")
         usage, arguments, table = "", "", f"DATASETS[{source.dataset!r}].load()"
     else:
-        imports[-1] += ", read_file"
+        of_tables.append("read_file")
         usage, arguments = (
             "[FILE] ",
             f'parser.add_argument("file", nargs="?", default={source.name or "table.csv"!r})\n',
@@ -51,11 +75,13 @@ def script(analysis: Analysis) -> str:
             arguments = f'parser.add_argument("file", nargs="*", default={list(source.files)!r})\n'
         options = "".join(f", {line}" for line in _changed(ReadOptions(**source.options), ReadOptions()))
         table = f"read_file(args.file{options})"
+    if of_tables:
+        imports.append(f"from topoviz.tables import {', '.join(of_tables)}")
     lines = _changed(analysis.settings, Settings(), always=("seed",))
     # The settings cut the segments, which are always the first step.
     edits = [_call(step) for step in analysis.model.steps if step.action != "segmented"]
     edits += [f"renamed({group}, {name!r})" for group, name in analysis.model.given_names.items()]
-    return _SCRIPT.format(
+    return (_SCRIPT if retrains else _PLACING_SCRIPT).format(
         version=__version__,
         found=count(found, analysis.groups.noun),
         usage=f"{usage}[--out CSV]",
