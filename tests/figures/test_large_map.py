@@ -37,7 +37,14 @@ def test_a_crowded_cell_shrinks_and_shares_lines_before_it_counts_the_rest():
     lines, size = fitted_names(["Chad"] * 12, [""] * 12, 12, 100, 53)
     assert size < 10 and " ".join(lines).count("Chad") == 12
     lines, _ = fitted_names(["Chad"] * 30, [""] * 30, 500, 100, 53)
-    assert lines[:3] == ["Chad"] * 3 and "+497" in lines[3]
+    assert len(lines) == 5 and f"+{500 - ' '.join(lines).count('Chad')}<" in lines[-1]
+
+
+def test_a_crowded_cell_keeps_a_few_long_names_whole():
+    lines, _ = fitted_names(["Double Bacon Cheeseburger"] * 6, [""] * 6, 6, 58, 53)
+    assert lines[:2] == ["Double Bacon", "Cheeseburger"] and "+4<" in lines[4]
+    lines, _ = fitted_names(["Bacon " * 20], [""], 1, 58, 53)
+    assert len(lines) == 5 and lines[-1].endswith("…")
 
 
 @pytest.mark.parametrize("content", CONTENTS)

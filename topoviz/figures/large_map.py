@@ -131,25 +131,36 @@ def fitted_names(
 ) -> tuple[list[str], int]:
     """The lines and the type size for a cell of `total` rows, of which these are the first.
 
-    A crowded cell gets smaller type, and short names side by side, before any name is cut or left out.
+    A crowded cell gets smaller type, and short names side by side, before any name is left out. A few whole
+    names tell more than many stumps, so one is cut only if it overfills the cell alone.
     """
+    longest_word = max((len(word) for name in names for word in name.split()), default=0)
     for size, shared in [(size, shared) for size in _SIZES for shared in (False, True)]:
         letters, most = max(int(width / (_LETTER * size)), 4), int(height / (_LINE * size))
-        lines, used = list[str](), letters
-        for name, dot in zip(names, dots, strict=True):
-            if shared and (used := used + 3 + len(name) + bool(dot)) <= letters:
-                lines[-1] += f" · {dot}{text(name, letters)}"
-                continue
-            first, *rest = textwrap.wrap(name, letters - bool(dot)) or [""]
+        lines, ends = _wrapped(names, dots, letters, shared)
+        if len(lines) <= most and len(names) == total and (longest_word <= letters or size == _SIZES[-1]):
+            return lines, size
+    room = max(most - (total > 1), 1)
+    shown = max(sum(end <= room for end in ends), 1)
+    lines, _ = _wrapped(names[:shown], dots[:shown], letters, True, room)
+    more = [f'<span style="color:{MUTED}">+{total - shown:,}</span>'] * (total > shown)
+    return [*lines, *more], size
+
+
+def _wrapped(
+    names: list[str], dots: list[str], letters: int, shared: bool, most: int | None = None
+) -> tuple[list[str], list[int]]:
+    """The lines, at `most` so many for a name, and how many there are by the end of each name."""
+    lines, ends, used = list[str](), [], letters
+    for name, dot in zip(names, dots, strict=True):
+        if shared and (used := used + 3 + len(name) + bool(dot)) <= letters:
+            lines[-1] += f" · {dot}{text(name, letters)}"
+        else:
+            first, *rest = textwrap.wrap(name, letters - bool(dot), max_lines=most, placeholder="…") or [""]
             lines += [dot + text(first, letters), *(text(part, letters) for part in rest)]
             used = letters if rest else len(first) + bool(dot)
-        if len(lines) <= most and len(names) == total:
-            return lines, size
-    letters, most = max(int(width / (_LETTER * _SIZES[0])), 4), int(height / (_LINE * _SIZES[0]))
-    shown = names[: most if total <= most else most - 1]
-    lines = [dot + text(name, letters - bool(dot), shown) for name, dot in zip(shown, dots, strict=False)]
-    more = [f'<span style="color:{MUTED}">+{total - len(shown):,}</span>'] * (total > len(shown))
-    return [*lines, *more], _SIZES[0]
+        ends.append(len(lines))
+    return lines, ends
 
 
 def _tags(analysis: Analysis, cell_width: float) -> list[dict[str, Any]]:
