@@ -16,7 +16,7 @@ from topoviz.web import ids
 from topoviz.web.components import panel, segments, swatch
 from topoviz.web.shown import Stored, shown_analysis
 
-_MOST_LINES = 300
+_MOST_LINES, _LINES_IN_VIEW = 300, 16
 _RULES_HINT = "90% pure means that nine in ten rows that meet the rule belong here."
 
 
@@ -65,6 +65,7 @@ def register(app: Dash) -> None:
                 "pinnedTopRowData": pinned,
                 "suppressMultiSort": True,
                 "enableCellTextSelection": True,
+                "domLayout": "autoHeight" if len(lines) <= _LINES_IN_VIEW else "normal",
             },
             style={"height": "100%"},
         )
@@ -117,5 +118,5 @@ def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
         }
         for at, name in enumerate(names)
     ]
-    others[-1] |= {"sortable": False, "headerStyle": {}}
+    others[-1] |= {"sortable": False, "headerStyle": {}, "pinned": "right", "flex": 0, "width": 90}
     return [first, *others]
