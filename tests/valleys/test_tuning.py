@@ -25,7 +25,7 @@ def pairs():
     skirts = rng.standard_normal((2, 400, 2)) * rng.uniform(0.1, 2.6, (2, 400, 1))
     return {
         "straight": (rng.normal(0, 1, (90, 12)), rng.normal(0, 1.5, (40, 12)) + 7 * np.eye(12)[0]),
-        "confirmed": (rng.normal(0, 1, (400, 2)), rng.normal((6.5, 0), 1, (400, 2))),
+        "confirmed": (arc(rng, 400, 1, 0, 6.3, 0) * rng.random((400, 1)) ** 0.5 + (x, 0) for x in (0, 2)),
         "contact": (arc(rng, 200, 1, 0, 6.3, 0.1), arc(rng, 300, 1.6, 0, 6.3, 0.1)),
         "saddle": (skirts[0], skirts[1] + (2, 0)),
     }
@@ -40,7 +40,7 @@ def evidence(name):
 
 
 # With the constants as calibrated. After changing one on purpose, rerun the benchmark, and then these.
-CALIBRATED = {"straight": 19.39, "confirmed": 157.41, "contact": 27.58, "saddle": 5.78}
+CALIBRATED = {"straight": 19.39, "confirmed": -25.59, "contact": 16.26, "saddle": 5.78}
 
 
 @pytest.mark.parametrize("name", CALIBRATED)

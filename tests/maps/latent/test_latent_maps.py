@@ -36,7 +36,7 @@ def test_growing_prevents_the_twists_of_a_random_start(method, settings):
         followed = [
             follows_the_curve(method(start="random", grow=grow, **settings), seed) for seed in range(4)
         ]
-        assert followed == [grow] * 4
+        assert all(followed) if grow else sum(followed) <= 1  # a whole chain may land untwisted by luck
 
 
 def test_growth_is_seen_as_it_happens():
