@@ -113,7 +113,7 @@ def test_the_bounded_forms_resist_a_skewed_tail(form):
     rows[::10, 2] += 30
 
     def lift(form):
-        return np.median(ToPoE(shape=(1, 3), form=form, stop="full").fit(rows).weights_[:, 2])
+        return np.median(ToPoE(shape=(1, 3), form=form, stop="full", random_state=0).fit(rows).weights_[:, 2])
 
     assert lift(form) < 0.7 * lift("squared")
 
