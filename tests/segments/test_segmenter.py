@@ -110,3 +110,11 @@ def test_more_segments_than_distinct_rows_or_neurons_are_refused():
         analysis.segmented(4)
     with pytest.raises(InputError, match="only 4"):
         analyse(customers(), shape=(2, 2), segments=5)
+
+
+def test_a_typo_takes_one_segment_and_leaves_the_suggestion_for_the_rest():
+    table = customers(600).drop(columns=["responded", "profit"])
+    table.loc[table.index[5], "age"] = 9000
+    analysis = analyse(table)
+    *rest, speck = analysis.segmented(analysis.suggested_segments).group_sizes
+    assert speck == 1 and len(rest) in (3, 4)  # the clean table's suggestion is 4

@@ -38,7 +38,7 @@ class Cut:
     whole: np.ndarray  # (neurons,): True where all of a neuron's rows go to its part, whichever is nearest
     explained: float  # the share of the variance that lies between the parts
     n_islands: int
-    has_speck: bool  # a part of a mere few outliers
+    n_specks: int  # parts of a mere few outliers
 
 
 class Segmenter:
@@ -73,8 +73,12 @@ class Segmenter:
     def suggested(self) -> int | None:
         """The k at the elbow of `explained`, among those that give no speck if there are any."""
         explained = self.explained()
-        plain = [k for k in explained if not self.cut(k).has_speck]
-        return elbow(explained, plain or list(explained)) if explained else None
+        if plain := [k for k in explained if not self.cut(k).n_specks]:
+            return elbow(explained, plain)
+        # Outliers hold most of the variance. The curve starts where they are set apart from all the rest.
+        start = max((k for k in explained if k - self.cut(k).n_specks == 1), default=1)
+        gains = {k - start + 1: explained[k] - explained.get(start, 0) for k in explained if k > start}
+        return elbow(gains, list(gains)) + start - 1 if gains else min(explained, default=None)
 
     def _cut(self, k: int) -> Cut | None:
         if k not in self._cuts:
@@ -142,8 +146,9 @@ class Segmenter:
         labels = np.where(whole[self._neurons], owners[self._neurons], labels)
         order = np.argsort(-counts.sum(axis=0), kind="stable")
         numbers = np.append(np.argsort(order), -1)
-        n_islands, has_speck = len(islands(lattice, owners, self._loads)), bool(self._in_specks(labels).any())
-        return Cut(centres[order], numbers[owners], whole, explained, n_islands, has_speck), labels
+        n_islands = len(islands(lattice, owners, self._loads))
+        n_specks = len(np.unique(labels[self._in_specks(labels)]))
+        return Cut(centres[order], numbers[owners], whole, explained, n_islands, n_specks), labels
 
     def _owners(self, centres: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Each neuron's part. One that leads nowhere takes the neuron with most of its rows that is spare."""
