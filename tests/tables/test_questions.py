@@ -49,3 +49,12 @@ def test_unlike_measurements_have_no_total(load):
 def test_ratings_on_one_scale_are_not_parts_of_a_total():
     ratings = (RNG.normal(3, 1.5, (200, 1)) + RNG.normal(0, 0.6, (200, 8))).round().clip(1, 5)
     assert not questions(pd.DataFrame(ratings).add_prefix("Q"))
+
+
+def test_a_column_that_dwarfs_the_others_makes_no_total():
+    prices = np.outer(np.geomspace(1, 100, 200), np.ones(5)) * np.random.default_rng(0).lognormal(
+        0, 0.1, (200, 5)
+    )
+    table = pd.DataFrame(prices).add_prefix("p").sample(frac=1, random_state=0)
+    assert "totals" in " ".join(questions(table))
+    assert "totals" not in " ".join(questions(table.assign(p0=table.p0 * 1e6)))

@@ -14,6 +14,7 @@ from topoviz.tables.scaling import centre_and_spread
 
 _ZERO_GAP = 1.5  # from 0 to the lowest percentile of the other values, in their SDs
 _FEWEST_PARTS = 4
+_LARGEST_PART = 0.95  # of the grand total; a column with more is in other units than the rest
 _LEAST_TOTAL_RATIO = 2.5  # of the 95th to the 5th percentile of the row totals
 # The totals' share of a column's variance, by the number of columns: what many have in common adds up.
 _LEAST_EXPLAINED = {10: 0.4, 100: 0.1}
@@ -47,13 +48,16 @@ def totals_question(table: pd.DataFrame, names: list[str]) -> list[Note]:
     """Amounts that all rise and fall with their row's total, as counts do with the depth of sampling."""
     if len(names) < _FEWEST_PARTS:
         return []
-    totals, highest = np.zeros(len(table)), Counter[float]()
+    totals, highest, largest = np.zeros(len(table)), Counter[float](), 0.0
     for _, band in bands(table, names):
         if (band < 0).any():
             return []
         totals += np.nansum(band, axis=0)
+        largest = max(largest, np.nansum(band, axis=1).max())
         highest.update(np.fmax.reduce(band, axis=1).tolist())
     if max(highest.values()) > 0.6 * len(names):  # ratings on one scale, whose total is their meaning
+        return []
+    if largest > _LARGEST_PART * totals.sum():
         return []
     used = totals > 0
     low, high = np.quantile(totals[used], [0.05, 0.95]) if used.sum() >= 6 else (1, 1)
