@@ -13,7 +13,7 @@ from topoviz.analysis import Settings, analyse
 from topoviz.analysis.browse import first_in_order, search
 from topoviz.analysis.contrast import contrast, typical_rows
 from topoviz.analysis.summaries import crosstab, neuron_means
-from topoviz.figures.groups_words import group_sentence, sentence
+from topoviz.figures.groups_words import agreement, group_sentence, sentence
 from topoviz.tables import Choices
 
 
@@ -116,3 +116,16 @@ def test_a_partial_sort_is_the_start_of_a_stable_one(values, count, descending, 
     rows = np.arange(len(values))[::2]
     expected = values[rows].sort_values(ascending=not descending, kind="stable").index[:count]
     assert first_in_order(values, rows, count, descending).tolist() == expected.tolist()
+
+
+def test_a_group_between_two_others_is_called_mid_range():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"a": np.repeat([0, 10, 20], [80, 60, 80]) + rng.normal(size=220), "b": rng.random(220)}
+    )
+    assert group_sentence(analyse(table), 2).startswith("Mid-range a: other groups lie far above")
+
+
+def test_a_lone_group_is_not_held_against_the_label():
+    words = agreement(crosstab(analysed().regrouped(1), "species"), "species")
+    assert words.startswith("One group can't follow “species”")

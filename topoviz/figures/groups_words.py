@@ -60,6 +60,11 @@ def _clause(difference: Difference, name: str) -> str:
 
 
 def group_sentence(analysis: Analysis, group: int) -> str:
+    if not any(one.trained for one in analysis.contrasts[group]) and (
+        between := _between_others(analysis, group)
+    ):
+        noun = analysis.groups.noun
+        return f"Mid-range {_and(short_names(between, 45))}: other {noun}s lie far above and far below."
     return sentence(analysis.contrasts[group], analysis.group_sizes[group] == len(analysis.rows))
 
 
@@ -111,9 +116,12 @@ def sampling_note(analysis: Analysis) -> str:
 
 
 def agreement(table: Crosstab, column: str, noun: str = "group") -> str:
+    share = percent(table.purity)
+    if len(table.counts) == 1:
+        return f"One {noun} can't follow {quoted(column)}, whose commonest value has {share} of rows."
     verb = next(words for least, words in _MATCHES if table.agreement >= least)
     return (
-        f"The {noun}s {verb} {quoted(column)}: {percent(table.purity)} of rows have their {noun}'s "
+        f"The {noun}s {verb} {quoted(column)}: {share} of rows have their {noun}'s "
         f"commonest value (adjusted Rand index {table.agreement:z.2f})."
     )
 
