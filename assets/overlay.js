@@ -79,6 +79,9 @@ topoviz.overlay = (() => {
     const trace = neuronTrace(plot);
     const drawn = trace && plot._fullLayout?.xaxis?.d2p ? Object.entries(paths(plot, trace)) : [];
     layer(plot).dataset.neurons = neurons;
+    // A wide kernel, or a zoom, would carry the marks over the axes' labels.
+    const { l, r, t, b } = plot._fullLayout?._size ?? {};
+    layer(plot).style.clipPath = plot._fullLayout?.xaxis?.visible ? `inset(${t}px ${r}px ${b}px ${l}px)` : "";
     layer(plot).innerHTML = drawn
       .filter(([, path]) => path)
       .map(([kind, path]) => `<path class="${kind} halo" d="${path}"/><path class="${kind}" d="${path}"/>`)
