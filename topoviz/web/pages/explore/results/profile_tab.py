@@ -57,9 +57,12 @@ def register(app: Dash) -> None:
         pinned = [
             {"title": title, "trained": True, "texts": own, "colours": []} for title, own in counts.items()
         ]
+        longest = max(
+            len(told) for own in [*counts.values(), *(line.texts for line in lines)] for told in own
+        )
         grid = dash_ag_grid.AgGrid(
             id="profile-grid",
-            columnDefs=_columns(analysis, [line.title for line in lines]),
+            columnDefs=_columns(analysis, [line.title for line in lines], longest),
             rowData=records,
             dashGridOptions={
                 "pinnedTopRowData": pinned,
@@ -90,7 +93,7 @@ def register(app: Dash) -> None:
         ]
 
 
-def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
+def _columns(analysis: Analysis, titles: list[str], longest_cell: int) -> list[dict[str, Any]]:
     """The functions are read by the grid's own parser, and hold none of a user's text."""
     first = {
         "field": "title",
@@ -101,6 +104,7 @@ def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
         "cellClassRules": {"not-trained": "!params.data.trained"},
     }
     names = [*short_names(analysis.group_names, 40), ALL_ROWS]
+    width = max(8 * longest_cell + 20, 76)  # a number cut short reads as another
     others = [
         {
             "field": f"g{at}",
@@ -108,7 +112,7 @@ def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
             "type": "rightAligned",
             "cellDataType": False,
             "flex": 1,
-            "minWidth": 76,
+            "minWidth": width,
             "wrapHeaderText": True,
             "autoHeaderHeight": True,
             "sortingOrder": ["desc", "asc", None],
@@ -118,5 +122,11 @@ def _columns(analysis: Analysis, titles: list[str]) -> list[dict[str, Any]]:
         }
         for at, name in enumerate(names)
     ]
-    others[-1] |= {"sortable": False, "headerStyle": {}, "pinned": "right", "flex": 0, "width": 90}
+    others[-1] |= {
+        "sortable": False,
+        "headerStyle": {},
+        "pinned": "right",
+        "flex": 0,
+        "width": max(width, 90),
+    }
     return [first, *others]
