@@ -9,6 +9,8 @@
     const before = enlarged();
     before?.removeAttribute("data-enlarged");
     before?.querySelector(".enlarge").replaceChildren("Enlarge");
+    // The styles look for the frame only under this class: a standing :has() on the root slows every redraw.
+    document.documentElement.classList.toggle("enlarging", frame !== before);
     if (frame === before) return;
     frame.dataset.enlarged = "";
     button.replaceChildren("Close");
