@@ -89,8 +89,8 @@ def library(path: str) -> None:
     _ = analysis.contrasts, groups.by_group(analysis, "label")
     lap("Groups tab")
     _ = analysis.profile(), groups_map.column_map(analysis, "x0"), groups.by_group(analysis, "x0")
-    lap("Columns tab")
-    first_in_order(analysis.column("x0"), search(analysis, "a"), 100, descending=True)
+    lap("Profile and one column's maps")
+    first_in_order(analysis.column("x0"), search(analysis, "a").rows, 100, descending=True)
     lap("Rows tab: search and sort")
     for name, file in FILES.items():
         write_blocks(folder / name, file.blocks(analysis))

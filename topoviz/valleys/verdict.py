@@ -33,6 +33,6 @@ def _of_main_groups(grouping: Grouping) -> str:
         return f"{main} groups, each of which comes back when the rows are resampled."
     share = "all" if tentative == main else f"{tentative} of them"
     if firm == main:
-        return f"{main} groups, {share} tentative: the valleys are clear, but there may be more."
+        return f"{main} groups, {share} tentative: some resamples divide the rows further."
     fewest = "the rows may be one group" if firm == 1 else f"there may be as few as {firm}"
     return f"{main} groups, {share} tentative: {fewest}."
