@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from topoviz._compute.distances import nearest
 from topoviz._compute.parallel import single_threaded_blas
-from topoviz._compute.sampling import sample_by_value, sample_rows
+from topoviz._compute.sampling import order_by_value, sample_by_value, sample_rows
 from topoviz._compute.space import Space
 from topoviz._util.validation import checked_rows
 from topoviz.density import peaks
@@ -147,7 +147,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         if untrained.random_state is None:
             untrained.set_params(random_state=self.random_state)
         rows, order, space = untrained.admit(X)
-        grouping = self._find_groups(rows, space, bounds, times)
+        grouping = self._find_groups(rows, order, space, bounds, times)
         assert self._row_leaves is not None
         labels = grouping.leaf_groups(grouping.n_main)[self._row_leaves]
         if untrained.shape is None and untrained.refinable:
@@ -160,7 +160,8 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         """Find the groups in X, given a map already trained on it. The map stays as it is."""
         _check_count(self.n_groups)
         check_is_fitted(fitted_map, "weights_")
-        return self._on(fitted_map, self._find_groups(checked_rows(fitted_map, X), fitted_map.space_), X)
+        rows = checked_rows(fitted_map, X)
+        return self._on(fitted_map, self._find_groups(rows, order_by_value(rows), fitted_map.space_), X)
 
     def on_map(self, frame: TopographicMap, X: Any) -> Self:
         """A copy with the same groups on another frame of the map's timeline. X is the training rows."""
@@ -170,13 +171,14 @@ class ModeFinder(ClusterMixin, BaseEstimator):
     def _find_groups(
         self,
         X: np.ndarray,
+        order: np.ndarray,
         space: Space,
         bounds: np.ndarray | None = None,
         times: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> Grouping:
         with single_threaded_blas():
-            grouping, self._row_leaves = group_rows(Sample(X, space), space.encode(X), MAX_NEURONS)
-        chosen = calibration_sample(X)
+            grouping, self._row_leaves = group_rows(Sample(X, space, order), space.encode(X), MAX_NEURONS)
+        chosen = calibration_sample(X, order)
         rows = space.encode(X[chosen])
         self._scorer = Scorer.fit(
             rows,
@@ -314,7 +316,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         """The evidence between each two neighbouring groups, weakest first. X is the training rows."""
         X = self._checked(X)
         with single_threaded_blas():
-            sample = Sample(X, self.map_.space_)
+            sample = Sample(X, self.map_.space_, order_by_value(X))
             labels = self._leaf_groups[self.grouping_.leaves(sample.rows)]
             return valleys_between(sample.graph, labels, self.grouping_, self.n_groups_)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from topoviz._compute.distances import k_nearest
 from topoviz._compute.principal import principal_axes
-from topoviz._compute.sampling import sample_by_value, sample_indices
+from topoviz._compute.sampling import sample_indices, sample_rows
 from topoviz._compute.space import Space
 from topoviz.valleys import dither, tuning
 from topoviz.valleys.graph import Graph
@@ -21,10 +21,11 @@ class Sample:
     joins them once dithered: each rounded or piled value moved at random within its width.
     """
 
-    def __init__(self, X: np.ndarray, space: Space) -> None:
+    def __init__(self, X: np.ndarray, space: Space, order: np.ndarray) -> None:
+        """`order` is that of `order_by_value`."""
         constants, rng = tuning.SAMPLING, np.random.default_rng(0)
         size = np.clip(constants.rows_a_root * math.sqrt(len(X)), constants.fewest_rows, constants.most_rows)
-        given = space.encode(sample_by_value(X, int(size)))
+        given = space.encode(X[sample_rows(order, int(size))])
         steps, piles = dither.steps_and_piles(given)
         counted = dither.counted_rows(np.nan_to_num(given), steps)
         self.rows = _filled(given[counted], rng)
