@@ -56,6 +56,7 @@ ARRAYS = {
     "groups/levels": Array("int64", ("merges",)),
     "groups/strengths": Array("int64", ("merges", 2)),
     "groups/recurrence": Array("float64", ("merges", 2)),
+    "groups/evened": Array("bool", ()),
     "groups/kernel_sds": Array("float64", ("neurons",)),
     # The misfit score. `Scorer.from_arrays` checks the lengths that aren't shared.
     "groups/means": Array("float32", ("shapes", "width")),

@@ -184,7 +184,7 @@ class ModeFinder(ClusterMixin, BaseEstimator):
     ) -> Trained:
         admitted = untrained.admit(X)
         sample, grouping, leaves = self._find_groups(admitted, blocks, bounds, times)
-        graph, searched = sample.graph, admitted.order[sample.positions]
+        graph, searched = sample.graph_on(bool(grouping.evened)), admitted.order[sample.positions]
         filled = sample.rows if sample.is_filled else None  # the others fall where they are placed anyway
         del sample  # a wide table's is large
         if untrained.shape is None and untrained.refinable:
@@ -378,7 +378,8 @@ class ModeFinder(ClusterMixin, BaseEstimator):
         X = self._checked(repeated(self, X, sample_weight))
         with single_threaded_blas():
             sample = Sample(Admitted.of(X, self.map_.space_).rows, are_counts(sample_weight))
-        return self.valleys_in(sample.graph, self.grouping_.leaves(sample.rows))
+            graph = sample.graph_on(bool(self.grouping_.evened))
+        return self.valleys_in(graph, self.grouping_.leaves(sample.rows))
 
     def valleys_in(self, graph: Graph, leaves: np.ndarray) -> list[Valley]:
         """`valleys`, given the graph and its leaves as `train` returns them."""

@@ -16,19 +16,19 @@ from topoviz.valleys.smoothing import smoothed
 
 def group_rows(sample: Sample, rows: np.ndarray, most_leaves: int) -> tuple[Grouping, np.ndarray]:
     """The grouping of the `rows` that were sampled from, as yet without neurons, and their leaves."""
-    constants, found = tuning.ANCHORS, search_resamples(sample)
-    parts = consensus(found)
+    constants = tuning.ANCHORS
+    searched, found, parts = _agreed_parts(sample)
     n_parts, points = parts.max() + 1, sample.points if sample.is_projected else sample.rows
     # The first halvings are the finer cuts on offer; the later ones only make anchors.
     n_leaves = max(n_parts + constants.spare_leaves, constants.fewest_leaves)
     n_anchors = max(constants.most, constants.each * n_parts)
-    cells, parents = into_cells(points.astype(np.float64), parts, n_anchors, sample.graph, n_leaves)
+    cells, parents = into_cells(points.astype(np.float64), parts, n_anchors, searched.graph, n_leaves)
     anchors = smoothed(means_of(sample.rows, cells), sample.rows, cells, parts)
     n_leaves = min(n_leaves, len(parents))
     merges = [Merge((parents[leaf], leaf), IMPOSED, (0, 0)) for leaf in range(n_leaves - 1, n_parts - 1, -1)]
     anchor_leaves, row_anchors = _ancestors(parents, n_leaves), nearest(rows, anchors)[0]
     placed = _ancestors(parents, n_parts)[row_anchors[sample.positions]]
-    merges += merge_tree(sample.graph, parts, found, placed)
+    merges += merge_tree(searched.graph, parts, found, placed)
     levels = np.array([merge.level for merge in merges], np.intp)
     recurrence = np.array([merge.recurrence for merge in merges], np.float64).reshape(-1, 2)
     leaf_rows = np.bincount(anchor_leaves[row_anchors], minlength=n_leaves)
@@ -42,9 +42,23 @@ def group_rows(sample: Sample, rows: np.ndarray, most_leaves: int) -> tuple[Grou
         strengths=(levels > IMPOSED)[:, None]
         * (1 + (recurrence >= tuning.RESAMPLING.clear) + (recurrence == 1)),
         recurrence=recurrence,
+        evened=np.array(searched is not sample),
     ).folded(most_leaves)
     new_number = np.cumsum(leaf_rows[anchor_leaves] > 0) - 1  # the anchors of empty leaves are gone
     return grouping, grouping.anchor_leaves[new_number[row_anchors]]
+
+
+def _agreed_parts(sample: Sample) -> tuple[Sample, np.ndarray, np.ndarray]:
+    """The sample as it was searched, each search's groups, and the parts on which they agree.
+
+    Long tails are drawn in only if there is no valley without: that also draws in a rare group far away.
+    """
+    parts = consensus(found := search_resamples(sample))
+    if not parts.any() and (evened := sample.evened):
+        evened_parts = consensus(evened_found := search_resamples(evened))
+        if evened_parts.any():
+            return evened, evened_found, evened_parts
+    return sample, found, parts
 
 
 def _ancestors(parents: np.ndarray, count: int) -> np.ndarray:

@@ -41,6 +41,7 @@ class Grouping:
     levels: np.ndarray  # (leaves - 1,): IMPOSED, MINOR or MAIN, never falling
     strengths: np.ndarray  # (leaves - 1, 2): each side's, as an index into `STRENGTHS`
     recurrence: np.ndarray  # (leaves - 1, 2): the share of resamples in which it came back, or `UNMEASURED`
+    evened: np.ndarray  # (): whether the valleys show only with the columns' long tails drawn in
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], n_neurons: int, width: int) -> Grouping:
@@ -57,6 +58,7 @@ class Grouping:
             sides[:1],
             sides,
             sides,
+            (),
         )
         named_leaves = np.concatenate([found.anchor_leaves, found.neuron_leaves, found.merges], axis=None)
         if (
@@ -185,4 +187,5 @@ def from_version_1(evidence: np.ndarray) -> dict[str, np.ndarray]:
         "levels": MAIN * (strengths > 0).astype(np.int64),
         "strengths": sides,
         "recurrence": np.full(sides.shape, UNMEASURED),
+        "evened": np.array(False),
     }

@@ -56,12 +56,12 @@ def search_resamples(sample: Sample) -> np.ndarray:
 def _nearest_in(sample: Sample, is_in: np.ndarray, graph: Graph) -> np.ndarray:
     """For each row of the sample, the nearest in a resample's graph."""
     if sample.is_dithered:
-        return nearest(sample.points, graph.points)[0]
+        return nearest(sample.scaled(sample.points), graph.points)[0]
     # No point has moved, so most rows are in the resample or have one of their neighbours there.
     near = np.column_stack([np.arange(len(sample)), sample.graph.neighbours])
     first = near[near[:, 0], is_in[near].argmax(axis=1)]
     found, is_far = np.cumsum(is_in)[first] - 1, ~is_in[first]
-    found[is_far] = nearest(sample.points[is_far], graph.points)[0]
+    found[is_far] = nearest(sample.graph.points[is_far], graph.points)[0]
     return found
 
 

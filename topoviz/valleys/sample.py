@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from topoviz._compute.principal import principal_axes
 from topoviz._compute.sampling import sample_indices, sample_rows
 from topoviz.valleys import dither, gaps, tuning
 from topoviz.valleys.graph import Graph
+from topoviz.valleys.tails import Evening
 
 _BLOCK_CELLS = 4_000_000
 
@@ -20,6 +23,8 @@ class Sample:
     `rows` are those at `positions`, with their gaps filled. `points` are the same on the leading principal
     axes, and `graph` joins them once dithered: each rounded, piled or missing value moved within its width.
     """
+
+    _evening: Evening | None = None
 
     def __init__(self, rows: np.ndarray, blocks: bool = True) -> None:
         """`rows` are encoded, and in `order_by_value`. Without `blocks`, copies of one never make a group."""
@@ -33,7 +38,10 @@ class Sample:
         self.is_dithered, self.is_projected = bool(widths.any()), self.rows.shape[1] > constants.most_axes
         self._noise = np.multiply(widths, factors, out=widths) if self.is_dithered else widths[:, :0]
         if self.is_projected:
-            self.points, axes = _projected(self.rows, factors, min(constants.most_axes, len(self.rows)))
+            count = max(len(self.rows) // constants.rows_an_axis, constants.fewest_axes)
+            self.points, axes = _projected(
+                self.rows, factors, min(count, constants.most_axes, len(self.rows))
+            )
             if self.is_dithered:
                 # On an axis a, the uniform noises add up to a normal one of variance sum (width a)^2 / 12.
                 self._noise = np.sqrt(np.square(widths, out=widths) @ axes**2 / 12)
@@ -48,14 +56,30 @@ class Sample:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def evened(self) -> Sample | None:
+        """The same sample with its columns' long tails drawn in. None if there are none, or only axes."""
+        if self.is_projected or not len((evening := Evening.fit(self.points)).columns):
+            return None
+        evened = copy.copy(self)
+        evened._evening, evened.graph = evening, Graph(evening(self.graph.points))
+        return evened
+
+    def graph_on(self, evened: bool) -> Graph:
+        return self.evened.graph if evened and self.evened else self.graph
+
+    def scaled(self, points: np.ndarray) -> np.ndarray:
+        """On the scale of the graph."""
+        return self._evening(points) if self._evening else points
+
     def dithered(self, chosen: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The `chosen` points, dithered afresh."""
         points = self.points[chosen]
-        if not self.is_dithered:
-            return points
-        if self.is_projected:
-            return points + self._noise[chosen] * rng.standard_normal(points.shape, np.float32)
-        return points + self._noise[chosen] * (rng.random(points.shape, np.float32) - 0.5)
+        if self.is_dithered and self.is_projected:
+            points += self._noise[chosen] * rng.standard_normal(points.shape, np.float32)
+        elif self.is_dithered:
+            points += self._noise[chosen] * (rng.random(points.shape, np.float32) - 0.5)
+        return self.scaled(points)
 
 
 def _counted(rows: np.ndarray, blocks: bool) -> tuple[np.ndarray, ...]:

@@ -20,6 +20,8 @@ class Sampling(NamedTuple):
     most_rows: int = 10_000  # a larger one gives `rows_a_root` x sqrt(rows), up to this (C)
     rows_a_root: float = 20  # (J)
     most_axes: int = 32  # principal axes kept of a wider table (A)
+    rows_an_axis: int = 4  # a short one keeps fewer: turning among so many would cost all the evidence (A)
+    fewest_axes: int = 8  # (A)
     neighbours: int = 10  # edges from each row in the graph (A)
     step_levels: int = 3  # a value's rounding step is the median of this many steps on each side (J)
     pile_share: float = 0.5  # a pile is spread as wide as this share of its count reaches beside it (S)
@@ -33,6 +35,13 @@ class Sampling(NamedTuple):
     few_rows: int = 60  # in a table this small no row is an outlier, and pieces are smallest (J)
     gap_width: float = 2.0  # x the range of its neighbours' values, less the two ends (N, A)
     donor_cells: float = 2e9  # rows x columns x donors compared when filling gaps (C)
+
+
+class Tails(NamedTuple):
+    units: tuple[float, ...] = (4, 2, 1.4, 1, 0.7, 0.5, 0.35)  # of the arcsinh, in the column's SDs (A, N)
+    least_gain: float = 3.0  # a column that gains less is left as it is (J)
+    largest_pile: float = 0.1  # and so is one with a larger share of the rows at one value (N)
+    judged_rows: int = 1500  # (C)
 
 
 class Straight(NamedTuple):
@@ -127,7 +136,8 @@ class Levels(NamedTuple):
     cut_floor: float = 0.005  # added to the share of edges across, which is often 0 (A)
     nearest_rows: int = 3  # whose mean distance to the other set is the clearance between two (J)
     overlapping: float = 3.2  # parts under this squared distance, in mean squared radii, ... (A)
-    minor_cut: float = 5.0  # ... with this many times the median merge's edges across, are minor (A, S)
+    minor_cut: float = 3.5  # ... with this many times the median later merge's edges across, are minor (A)
+    fewest_later: int = 3  # merges, for their median to say what is usual (A)
     touching: float = 2.5  # parts with a clearance under this many row spacings touch (S)
     island: float = 1.6  # islands lie this many times further apart than any parts within them (A)
     ragged: float = 0.6  # the islands' parts are ragged if all come back in less than this share (A)
@@ -139,6 +149,7 @@ class Anchors(NamedTuple):
     each: int = 4  # (J)
     spare_leaves: int = 12  # finer cuts on offer beyond the real parts (J)
     fewest_leaves: int = 20  # (J)
+    blurring_steps: int = 16  # of averaging each row's neighbours before the finer cuts (A)
     least_evidence: float = 0.0  # with more, a finer cut follows the straight path, not 2-means (A)
     rows_an_axis: int = 15  # for each principal axis among which the flattest is sought (J)
     power_steps: int = 6  # towards the principal axis along which a cell is first halved (C)
@@ -154,6 +165,7 @@ class Smoothing(NamedTuple):
 
 
 SAMPLING = Sampling()
+TAILS = Tails()
 STRAIGHT = Straight()
 CONTACT = Contact()
 SADDLE = Saddle()

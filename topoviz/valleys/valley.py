@@ -18,6 +18,7 @@ _MEANINGS = {
     "tentative": "Tentative: the rows thin out between these groups, but only some resamples find them.",
     "none": "No evidence: this cut was asked for, and the rows show no valley here that comes back.",
 }
+_EVENED = " It shows only with the columns' long tails drawn in."
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +30,12 @@ class Valley:
     counts: np.ndarray  # (2, bins): each group's rows; of a large table, those in the sample
     strength: str  # one of `STRENGTHS`
     resampled: bool = True  # False for groups saved in format version 1, which one search found
+    evened: bool = False  # whether the path runs through columns whose long tails were drawn in
 
     @property
     def sentence(self) -> str:
         if self.resampled or self.strength == "none":
-            return _MEANINGS[self.strength]
+            return _MEANINGS[self.strength] + _EVENED * (self.evened and self.strength != "none")
         return f"{self.strength.capitalize()}, by one search. Train again to see if these groups come back."
 
 
@@ -43,7 +45,8 @@ def valleys_between(graph: Graph, labels: np.ndarray, grouping: Grouping, n_grou
     for a, b in _neighbouring_pairs(graph, labels):
         members, _, places, evidence = cross_sets(graph, labels, a, b, recut=False)
         strength = grouping.strength_between(n_groups, a, b)
-        valley = Valley((a, b), *histogram(places, labels[members] == b), strength, grouping.is_resampled)
+        edges, counts = histogram(places, labels[members] == b)
+        valley = Valley((a, b), edges, counts, strength, grouping.is_resampled, bool(grouping.evened))
         ranked.append((STRENGTHS.index(strength), evidence, a, b, valley))
     return [entry[-1] for entry in sorted(ranked)]
 
