@@ -33,9 +33,7 @@ def analysis():
 
 def test_new_shares_stand_against_those_of_training_through_edits_and_saving(analysis, tmp_path):
     new = applied(analysis.model, patients(seed=1, tall=0.5))
-    # About 1 new row in 2,500 lies so far out in other columns that its nearest anchor is not its own.
-    assert new.group_sizes.tolist() == pytest.approx([200, 200], abs=1)
-    assert new.training_shares.tolist() == [0.75, 0.25]
+    assert (new.group_sizes.tolist(), new.training_shares.tolist()) == ([200, 200], [0.75, 0.25])
     for edited in (analysis.regrouped(3), analysis.segmented(4), analysis.segmented(4).merged(0, 1).undone()):
         edited.model.save(tmp_path / "model")
         assert Model.open(tmp_path / "model").training_sizes.tolist() == edited.group_sizes.tolist()

@@ -171,14 +171,6 @@ def test_cells_stay_within_groups_and_hold_more_than_one_row(seed):
     assert len(set(zip(cells, groups, strict=True))) == len(parents)
 
 
-@given(seeds)
-def test_blurring_is_a_random_walk_on_the_edges(seed):
-    graph, edges = Graph(points := np.random.default_rng(seed).standard_normal((40, 3))), np.zeros((40, 40))
-    np.put_along_axis(edges, graph.neighbours, graph.weights, axis=1)
-    walk = (edges + edges.T) / (edges + edges.T).sum(axis=1, keepdims=True)
-    assert graph.blurred(points, 3) == pytest.approx(np.linalg.matrix_power(walk, 3) @ points)
-
-
 def test_the_rounding_step_is_not_the_space_between_groups():
     column = np.array([[0, 0, 1, 1, 2, 2, 10, 10, 11, 11, 12, np.nan]], np.float32)
     assert _widths(column.T, *np.float32([[0], [0]])).ravel().tolist() == [1] * 10 + [0, 0]

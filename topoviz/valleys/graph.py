@@ -43,16 +43,6 @@ class Graph:
     def smoothed_spacing(self) -> np.ndarray:
         return (self.spacing + self.spacing[self.neighbours].mean(axis=1)) / 2
 
-    def blurred(self, values: np.ndarray, steps: int) -> np.ndarray:
-        """Each row's values, after so many steps of taking the weighted mean over its edges, both ways."""
-        rows = np.repeat(np.arange(len(self)), self.neighbours.shape[1])
-        edges = coo_array((self.weights.ravel(), (rows, self.neighbours.ravel())), (len(self),) * 2, float)
-        edges = edges + edges.T
-        shares = (edges / edges.sum(axis=1)[:, None]).tocsr()
-        for _ in range(steps):
-            values = shares @ values
-        return values
-
     def links(self, labels: np.ndarray, count: int, weighted: bool = True) -> np.ndarray:
         """(count, count): the summed edges between each two sets, both ways; 0 within a set."""
         return _links(

@@ -1,8 +1,6 @@
 """Cutting groups into cells by repeated 2-means: finer cuts for those who ask, and then the anchors."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -83,27 +81,17 @@ def into_cells(
     """Cut the groups into cells, always where it helps most: each point's cell, and each cell's parent.
 
     The cuts that make the first `n_leaves` cells are on offer as groups, so they follow any hint of a valley.
-    They are made on blurred points, in which what neighbours share outweighs each row's own noise.
     """
-    blurred = graph.blurred(points, tuning.ANCHORS.blurring_steps)
-    leaves, first = _halved(blurred, groups, min(n_leaves, most), partial(_along_a_valley, graph))
-    cells, later = _halved(points, leaves, most, lambda _, mask: mask)
-    return cells, np.array([*range(groups.max() + 1), *first, *later])
-
-
-def _halved(
-    points: np.ndarray, groups: np.ndarray, most: int, recut: Callable[[np.ndarray, np.ndarray], np.ndarray]
-) -> tuple[np.ndarray, list[int]]:
-    """Each point's cell, and the parent of each new cell."""
     members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
     halves = [two_means(points[own]) for own in members]
-    cells, parents = groups.copy(), []
-    gains = np.zeros(max(most, len(halves)))
+    cells, parents = groups.copy(), list(range(len(members)))
+    gains = np.zeros(most)
     gains[: len(halves)] = [gain for _, gain in halves]
     while len(members) < most and gains.any():
         cell, new = int(gains.argmax()), len(members)
-        own = members[cell]
-        mask = recut(own, halves[cell][0])
+        own, mask = members[cell], halves[cell][0]
+        if new < n_leaves:
+            mask = _along_a_valley(graph, own, mask)
         members[cell] = own[~mask]
         members.append(own[mask])
         halves[cell] = two_means(points[members[cell]])
@@ -111,7 +99,7 @@ def _halved(
         gains[cell], gains[new] = halves[cell][1], halves[new][1]
         cells[members[new]] = new
         parents.append(cell)
-    return cells, parents
+    return cells, np.array(parents)
 
 
 def _along_a_valley(graph: Graph, members: np.ndarray, mask: np.ndarray) -> np.ndarray:

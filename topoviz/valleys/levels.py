@@ -79,12 +79,11 @@ def _joins(graph: Graph, parts: np.ndarray, clearance: np.ndarray, main: np.ndar
 
 
 def _without_minor_parts(joins: list[_Join]) -> np.ndarray:
-    """Each part's main group. Minor parts overlap in most columns, and touch far more than larger ones."""
+    """Each part's main group. Minor parts overlap in most columns, and touch far more than is usual here."""
     constants, main = tuning.LEVELS, np.arange(len(joins) + 1)
+    usual_cut = np.sort([join.cut for join in joins])[len(joins) // 2] + constants.cut_floor
     holds_several = np.zeros(len(main), bool)
-    for at, (a, b, cut, distance) in enumerate(joins):
-        later = [join.cut + constants.cut_floor for join in joins[at + 1 :]]
-        usual_cut = np.median(later) if len(later) >= constants.fewest_later else np.inf
+    for a, b, cut, distance in joins:
         is_minor = distance < constants.overlapping and cut > constants.minor_cut * usual_cut
         if is_minor and not holds_several[[a, b]].any():
             main[main == main[b]] = main[a]
