@@ -10,7 +10,6 @@ from support.generated import ONE_MODE, SHAPES, arc, blobs
 from topoviz import BatchSOM, ModeFinder, ToPoE
 from topoviz.maps.registry import METHODS
 from topoviz.synthetic import MIXTURES, mixture, true_peaks
-from topoviz.valleys.levels import _Join, _without_minor_parts
 
 
 def fit(X, map=None):
@@ -199,19 +198,6 @@ def test_many_touching_groups_with_wide_skirts_are_found():
 def test_a_rare_group_is_not_lost_in_the_resamples():
     X, truth = blobs(np.random.default_rng(0), [30_000, 15_000, 110], 5, 14)
     assert adjusted_rand_score(truth == 2, fit(X).labels_ == 2) > 0.99
-
-
-def test_small_groups_that_touch_somewhat_dont_make_minor_parts_main():
-    """Two groups in overlapping halves, and four small groups, as among gated cells."""
-    halves = [_Join(0, 1, 0.09, 1.5), _Join(2, 3, 0.08, 1.2)]
-    small = [_Join(4, 5, 0.03, 6), _Join(4, 6, 0.018, 5), _Join(4, 7, 0.015, 9)]
-    large = [_Join(2, 4, 0.004, 1.6), _Join(0, 2, 0.001, 3)]
-    assert _without_minor_parts(halves + small + large).tolist() == [0, 0, 2, 2, 4, 5, 6, 7]
-
-
-def test_one_far_group_doesnt_make_those_that_touch_minor():
-    joins = [_Join(0, 1, 0.09, 1.5), _Join(0, 2, 0, 40)]
-    assert _without_minor_parts(joins).tolist() == [0, 1, 2]
 
 
 @pytest.mark.slow

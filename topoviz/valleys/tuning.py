@@ -135,8 +135,8 @@ class Resampling(NamedTuple):
 class Levels(NamedTuple):
     cut_floor: float = 0.005  # added to the share of edges across, which is often 0 (A)
     nearest_rows: int = 3  # whose mean distance to the other set is the clearance between two (J)
-    overlapping: float = 2.0  # parts under this squared distance, in mean squared radii, ... (A, S)
-    minor_cut: float = 3.0  # ... with this many times the median merge's edges across, are minor (A, S)
+    overlapping: float = 3.2  # parts under this squared distance, in mean squared radii, ... (A)
+    minor_cut: float = 5.0  # ... with this many times the median merge's edges across, are minor (A, S)
     touching: float = 2.5  # parts with a clearance under this many row spacings touch (S)
     island: float = 1.6  # islands lie this many times further apart than any parts within them (A)
     ragged: float = 0.6  # the islands' parts are ragged if all come back in less than this share (A)
